@@ -1,0 +1,1 @@
+"""Study a person and a robot learning a task together."""
