@@ -1,0 +1,3 @@
+# What the participant's window shows.
+Header header
+string json

@@ -1,0 +1,3 @@
+# The progress of the session, for the operator.
+Header header
+string json
