@@ -1,0 +1,1 @@
+"""The command line. Commands import their work inside the function, to start quickly."""

@@ -1,0 +1,1 @@
+"""Agents, and the Soft Actor-Critic update that trains them."""

@@ -1,0 +1,1 @@
+"""The nodes of the live graph. Nothing outside this package imports rospy."""

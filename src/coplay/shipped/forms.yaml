@@ -1,0 +1,2 @@
+# Forms that any study can name in its protocol.
+{}

@@ -1,0 +1,1 @@
+"""Sessions without ROS: in-process worlds, simulated partners and cohorts."""

@@ -1,0 +1,1 @@
+"""From a study file to a stored session: settings, plan, runner and store."""
