@@ -1,0 +1,255 @@
+"""The discrete SAC update (Christodoulou 2019), compiled, many updates a call.
+
+Inside the loops over `samples`, each variable is a vector that holds LANES samples of the batch.
+"""
+
+import functools
+import hashlib
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from coplay.learning.kernels import adam, backward, follow, forward, is_usable, padded_samples
+from coplay.learning.layout import Floats, Network, Trained, activations, round_up
+from coplay.learning.replay import ACTION, OBSERVATIONS, REWARD, TERMINAL
+from coplay.learning.simd import (
+    LANES,
+    Vector,
+    compiled,
+    exp,
+    filled,
+    if_equal,
+    if_less,
+    inlined,
+    load,
+    log,
+    store,
+    total,
+)
+
+
+class Constants(NamedTuple):
+    observation_size: int
+    action_count: int
+    discount: float
+    target_rate: float
+    actor_learning_rate: float
+    critic_learning_rate: float
+    temperature_learning_rate: float
+    target_entropy_nats: float
+    adam_epsilon: float
+
+
+class Learner(NamedTuple):
+    """All that an update changes."""
+
+    actor: Trained
+    critics: tuple[Trained, Trained]
+    targets: tuple[Network, Network]
+    log_temperature: Floats  # A row for each field of Trained, and one column.
+    step: NDArray[np.int64]
+
+
+class Workspace(NamedTuple):
+    """A batch, and room for what is computed from it. Samples lie along the columns."""
+
+    observations: Floats
+    next_observations: Floats
+    outcomes: Floats  # The rows ACTION, REWARD and TERMINAL.
+    shares: Floats  # Each sample's share of a mean: 1 / batch size, and 0 for the padding.
+    hidden: tuple[Floats, Floats]
+    log_policy: Floats
+    policy: Floats
+    q: tuple[Floats, Floats]
+    q_target: Floats
+    by_critic: Floats  # The gradient of a loss by a critic's outputs.
+    by_logit: Floats
+
+    @classmethod
+    def zeros(cls, actor_sizes: tuple[int, ...], batch_size: int) -> Self:
+        inputs, first, second, actions = actor_sizes
+
+        def rows(units: int) -> Floats:
+            return activations(units, round_up(batch_size, LANES))
+
+        shares = rows(1)
+        shares[0, :batch_size] = 1 / batch_size
+        return cls(
+            observations=rows(inputs),
+            next_observations=rows(inputs),
+            outcomes=rows(OBSERVATIONS),
+            shares=shares,
+            hidden=(rows(first), rows(second)),
+            log_policy=rows(actions),
+            policy=rows(actions),
+            q=(rows(actions + 1), rows(actions + 1)),
+            q_target=rows(1),
+            by_critic=rows(actions + 1),
+            by_logit=rows(actions),
+        )
+
+
+@compiled
+def _loss_gradients(
+    learner: Learner, work: Workspace, constants: Constants
+) -> tuple[float, float, float]:
+    """Fill every gradient from one batch. Return the critic loss, actor loss and entropy."""
+    actor, actions = learner.actor, constants.action_count
+    alpha = math.exp(learner.log_temperature[0, 0])
+    samples = range(0, padded_samples(work.shares), LANES)
+
+    # y = r + γ V(s'), where V(s') = Σ π(a|s') (min Q̄(s', a) − α log π(a|s'))
+    _policy(actor.weights, work.next_observations, work, actions)
+    for twin in range(2):
+        _q_values(learner.targets[twin], work.next_observations, work.hidden, work.q[twin], actions)
+    for i in samples:
+        value = filled(0)
+        for a in range(actions):
+            value += load(work.policy, a, i) * _soft_q(work.q, work.log_policy, alpha, a, i)
+        reward, terminal = load(work.outcomes, REWARD, i), load(work.outcomes, TERMINAL, i)
+        store(work.q_target, 0, i, reward + constants.discount * (1 - terminal) * value)
+
+    # J(Q) = E[(Q(s, a) − y)²] for each critic, where Q = V + A − mean A
+    critic_loss = filled(0)
+    for twin in range(2):
+        critic, q = learner.critics[twin], work.q[twin]
+        _q_values(critic.weights, work.observations, work.hidden, q, actions)
+        for i in samples:
+            share, taken = load(work.shares, 0, i), load(work.outcomes, ACTION, i)
+            error = 0 - load(work.q_target, 0, i)
+            for a in range(actions):
+                error += if_equal(taken, a, load(q, a, i), 0)
+            critic_loss += share * error * error
+            by_q = 2 * share * error
+            for a in range(actions):
+                store(work.by_critic, a, i, by_q * (if_equal(taken, a, 1, 0) - 1 / actions))
+            store(work.by_critic, actions, i, by_q)
+        backward(critic.weights, work.observations, work.hidden, work.by_critic, critic.gradients)
+
+    # J(π) = E[−V(s)], where V(s) = Σ π(a|s) (min Q(s, a) − α log π(a|s))
+    actor_loss = entropy = filled(0)
+    _policy(actor.weights, work.observations, work, actions)
+    for i in samples:
+        share, value = load(work.shares, 0, i), filled(0)
+        for a in range(actions):
+            value += load(work.policy, a, i) * _soft_q(work.q, work.log_policy, alpha, a, i)
+            entropy -= share * load(work.policy, a, i) * load(work.log_policy, a, i)
+        actor_loss -= share * value
+        for a in range(actions):
+            shortfall = value - _soft_q(work.q, work.log_policy, alpha, a, i)
+            store(work.by_logit, a, i, share * load(work.policy, a, i) * shortfall)
+    backward(actor.weights, work.observations, work.hidden, work.by_logit, actor.gradients)
+
+    # J(α) = log α · (H(π) − target entropy)
+    learner.log_temperature[1, 0] = total(entropy) - constants.target_entropy_nats
+    return total(critic_loss) / 2, total(actor_loss), total(entropy)
+
+
+@inlined
+def _soft_q(q: tuple[Floats, Floats], log_policy: Floats, alpha: float, a: int, i: int) -> Vector:
+    first, second = load(q[0], a, i), load(q[1], a, i)
+    return if_less(first, second, first, second) - alpha * load(log_policy, a, i)
+
+
+@compiled
+def _policy(actor: Network, observations: Floats, work: Workspace, actions: int) -> None:
+    """Fill `work.policy` and `work.log_policy` with the softmax of the actor's logits."""
+    logits = work.log_policy
+    forward(actor, observations, work.hidden, logits)
+    for i in range(0, padded_samples(logits), LANES):
+        largest, odds_sum = filled(-np.inf), filled(0)
+        for a in range(actions):
+            largest = if_less(largest, load(logits, a, i), load(logits, a, i), largest)
+        for a in range(actions):
+            odds = exp(load(logits, a, i) - largest)
+            store(work.policy, a, i, odds)
+            odds_sum += odds
+        log_odds_sum = log(odds_sum)
+        for a in range(actions):
+            store(work.policy, a, i, load(work.policy, a, i) / odds_sum)
+            store(work.log_policy, a, i, load(logits, a, i) - largest - log_odds_sum)
+
+
+@compiled
+def _q_values(
+    critic: Network, observations: Floats, hidden: tuple[Floats, Floats], q: Floats, actions: int
+) -> None:
+    """Fill `q` from a dueling critic, whose outputs are each action's A and then V."""
+    forward(critic, observations, hidden, q)
+    for i in range(0, padded_samples(q), LANES):
+        offset = load(q, actions, i)
+        for a in range(actions):
+            offset -= load(q, a, i) * (1 / actions)
+        for a in range(actions):
+            store(q, a, i, load(q, a, i) + offset)
+
+
+@compiled
+def _draw(
+    work: Workspace, rows: Floats, draws: NDArray[np.float64], start: int, stop: int, size: int
+) -> None:
+    """Fill the batch's columns from `start` to `stop` with the transitions that `draws` pick."""
+    for sample in range(start, stop):
+        row = rows[int(draws[sample] * len(rows))]
+        for field in range(OBSERVATIONS):
+            work.outcomes[field, sample] = row[field]
+        for field in range(size):
+            work.observations[field, sample] = row[OBSERVATIONS + field]
+            work.next_observations[field, sample] = row[OBSERVATIONS + size + field]
+
+
+@inlined
+def _descend(network: Trained, step: int, learning_rate: float, epsilon: float) -> None:
+    weights, gradients, moments, squares = network
+    adam(weights.flat, gradients.flat, moments.flat, squares.flat, step, learning_rate, epsilon)
+
+
+@functools.cache
+def compile_updates(signature: tuple[Any, ...]) -> Callable[..., tuple[int, float, float, float]]:
+    """Compile the updates, or load them from numba's cache on disk."""
+    sources = (Path(__file__).with_stem(name) for name in ("simd", "layout", "kernels", "replay"))
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+    def run(
+        learner: Learner,
+        work: Workspace,
+        constants: Constants,
+        own: Floats,
+        demonstrations: Floats,
+        demonstrated: int,
+        draws: NDArray[np.float64],
+    ) -> tuple[int, float, float, float]:
+        _ = digest  # numba's cache watches only this file and the variables of this closure.
+        critic_losses = actor_losses = entropies = 0.0
+        size, epsilon = constants.observation_size, constants.adam_epsilon
+        for done in range(len(draws)):
+            _draw(work, demonstrations, draws[done], np.intp(0), demonstrated, size)
+            _draw(work, own, draws[done], demonstrated, draws.shape[1], size)
+            critic_loss, actor_loss, entropy = _loss_gradients(learner, work, constants)
+            if not (
+                math.isfinite(critic_loss + actor_loss)
+                and is_usable(learner.actor.gradients.flat)
+                and is_usable(learner.critics[0].gradients.flat)
+                and is_usable(learner.critics[1].gradients.flat)
+            ):
+                return done, critic_losses, actor_losses, entropies
+            learner.step[0] += 1
+            step = learner.step[0]
+            _descend(learner.actor, step, constants.actor_learning_rate, epsilon)
+            for twin in range(2):
+                critic = learner.critics[twin]
+                _descend(critic, step, constants.critic_learning_rate, epsilon)
+                follow(learner.targets[twin].flat, critic.weights.flat, constants.target_rate)
+            t = learner.log_temperature
+            adam(t[0], t[1], t[2], t[3], step, constants.temperature_learning_rate, epsilon)
+            critic_losses += critic_loss
+            actor_losses += actor_loss
+            entropies += entropy
+        return len(draws), critic_losses, actor_losses, entropies
+
+    return compiled(run, cache=True, nogil=True, no_cpython_wrapper=False).compile(signature)
