@@ -45,5 +45,5 @@ class SacAgent:
         return self.sac.state() | self.scaling.state()
 
     def restore(self, state: Arrays) -> None:
-        self.sac.restore({name: state[name] for name in self.sac.state() if name in state})
+        self.sac.restore(state)
         self.scaling = Scaling.from_state(state)

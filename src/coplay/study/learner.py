@@ -30,6 +30,10 @@ class Learner:
         self.agent: Agent = condition.agent.build(task, self._choice_count, seed)
         for hooks in self._hooks:
             hooks.seed(self.agent)
+        for hooks in self._hooks:
+            if (shown := hooks.demonstrations()) is not None:
+                shaping = list(map(self.shaping, shown.states, shown.next_states, shown.won))
+                self.agent.remember(shown._replace(rewards=shown.rewards + shaping), True)
         for experience in training_experience(store, self._choice_count):
             self.agent.remember(experience)
         if saved := store.latest_agent():

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import fcntl
 import json
 import os
 import re
@@ -44,6 +45,20 @@ def session_folder(study_folder: Path, participant: str) -> Path:
             "Use a pseudonym of letters A to Z, digits, - and _, such as P007."
         )
     return study_folder / participant
+
+
+@contextlib.contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Keep a session to one process. The system lets go of it if that process is killed."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            raise UserError(f"The session in {folder} is running. Stop it first.") from error
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def find_sessions(folder: Path) -> list[Path]:

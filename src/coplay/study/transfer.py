@@ -1,11 +1,11 @@
-"""Transfer is three hooks: choose the action, seed the agent, shape the reward."""
+"""Transfer is three hooks: choose the action, seed the agent and its replay, shape the reward."""
 
 from abc import abstractmethod
 from pathlib import Path
 
 import numpy as np
 
-from coplay.learning.agent import Agent, AgentSettings, Arrays
+from coplay.learning.agent import Agent, AgentSettings, Arrays, Experience
 from coplay.settings import Settings
 from coplay.tasks.task import State, Task
 
@@ -27,7 +27,11 @@ class Hooks:
         return None
 
     def seed(self, agent: Agent) -> None:
-        """Give a new agent weights or demonstrations."""
+        """Change a new agent before it first plays."""
+
+    def demonstrations(self) -> Experience | None:
+        """Steps to seed the replay with. Their rewards are shaped like the agent's own."""
+        return None
 
     def demonstration_share(self, block: int) -> float:
         """The share of each batch that is drawn from the seeded demonstrations in this round."""

@@ -1,0 +1,142 @@
+"""The transfer methods that this line of work has used or proposed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from coplay.errors import UserError
+from coplay.learning.agent import Agent, AgentSettings, Arrays, Experience
+from coplay.learning.policy import Policy
+from coplay.learning.scaling import Scaling
+from coplay.learning.settings import SacSettings
+from coplay.study.saved_agents import find_source, load_agent, load_games
+from coplay.study.transfer import Hooks, Transfer
+from coplay.tasks.task import State, Task
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class PolicyReuse(Transfer):
+    """Probabilistic Policy Reuse: at each training step an expert may act in the agent's place."""
+
+    expert: str = "shipped"
+    """`shipped`, an expert file, a session's folder, or the thesis's `actor_sac`."""
+    block: int | None = Field(None, ge=1)
+    """From a session, the agent of this test block instead of the last."""
+    psi: Share = 0.7
+    """ψ in the first training game."""
+    psi_decay: Share = 0.01
+    """How much ψ falls after each training game."""
+    psi_is_expert_share: bool = True
+    """Whether the expert acts with probability ψ, or with 1 − ψ."""
+    greedy: bool = False
+    """Whether the expert takes its likeliest action instead of sampling one."""
+
+    def load(self, task: Task, choice_count: int, folder: Path) -> Arrays:
+        agent = load_agent(find_source(self.expert, folder), task.kind, self.block)
+        if (found := Policy.from_state(agent).action_count) != choice_count:
+            raise UserError(f"{self.expert} has {found} actions, but this agent has {choice_count}")
+        return {name: agent[name] for name in agent if name.startswith(("actor.", "scaling."))}
+
+    def hooks(self, task: Task, agent: AgentSettings, loaded: Arrays) -> Hooks:
+        return _Reuse(self, Policy.from_state(loaded), Scaling.from_state(loaded))
+
+    def expert_share(self, earlier_training_games: int) -> float:
+        psi = max(0.0, self.psi - self.psi_decay * earlier_training_games)
+        return psi if self.psi_is_expert_share else 1 - psi
+
+
+@dataclass
+class _Reuse(Hooks):
+    settings: PolicyReuse
+    expert: Policy
+    scaling: Scaling
+
+    def choose(
+        self, state: State, earlier_training_games: int, rng: np.random.Generator
+    ) -> int | None:
+        if rng.random() < self.settings.expert_share(earlier_training_games):
+            return self.expert.act(self.scaling(state), rng, self.settings.greedy)
+        return None
+
+
+class Demonstrations(Transfer):
+    """Other teams' steps, mixed into every batch at a share that falls by round."""
+
+    sources: tuple[str, ...] = Field(("shipped",), min_length=1, max_length=1000)
+    """Sessions' folders, expert files, or `shipped`."""
+    last_games: int | None = Field(None, ge=1)
+    """From each session, only this many of its last games."""
+    shares: tuple[Share, ...] = Field((0.8, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1), min_length=1)
+    """The share of each batch, by round. The last one holds for any later round."""
+
+    def load(self, task: Task, choice_count: int, folder: Path) -> Arrays:
+        games = [load_games(find_source(s, folder), task, self.last_games) for s in self.sources]
+        steps = Experience._make(map(np.concatenate, zip(*games, strict=True)))
+        return steps._replace(choices=steps.choices % choice_count)._asdict()
+
+    def hooks(self, task: Task, agent: AgentSettings, loaded: Arrays) -> Hooks:
+        return _Demonstrate(Experience(**loaded), self.shares)
+
+
+@dataclass
+class _Demonstrate(Hooks):
+    steps: Experience
+    shares: tuple[float, ...]
+
+    def demonstrations(self) -> Experience:
+        return self.steps
+
+    def demonstration_share(self, block: int) -> float:
+        return self.shares[min(block, len(self.shares)) - 1]
+
+
+class Shaping(Transfer):
+    """Potential-based reward shaping (Ng, Harada and Russell 1999): adds γ·Φ(s′) − Φ(s)."""
+
+    scale: float = Field(30, gt=0, le=1e6)
+    """Φ is this many times the task's potential, which is 0 at the goal and -1 a board away."""
+
+    def hooks(self, task: Task, agent: AgentSettings, loaded: Arrays) -> Hooks:
+        return _Shape(task, self.scale, agent.discount if isinstance(agent, SacSettings) else 1.0)
+
+
+@dataclass
+class _Shape(Hooks):
+    task: Task
+    scale: float
+    discount: float
+
+    def shape(self, state: State, next_state: State, won: bool) -> float:
+        after = 0.0 if won else self.task.potential(next_state)
+        return float(self.scale * (self.discount * after - self.task.potential(state)))
+
+
+class WarmStart(Transfer):
+    """Begin from a saved agent. With no updates, this is how to play against one."""
+
+    agent: str = "shipped"
+    """`shipped`, an expert file, a session's folder, or the thesis's `actor_sac`."""
+    block: int | None = Field(None, ge=1)
+    """From a session, the agent of this test block instead of the last."""
+
+    def load(self, task: Task, choice_count: int, folder: Path) -> Arrays:
+        return load_agent(find_source(self.agent, folder), task.kind, self.block)
+
+    def hooks(self, task: Task, agent: AgentSettings, loaded: Arrays) -> Hooks:
+        return _Start(self.agent, loaded)
+
+
+@dataclass
+class _Start(Hooks):
+    source: str
+    saved: Arrays
+
+    def seed(self, agent: Agent) -> None:
+        fresh = agent.state()
+        if not fresh.keys() & self.saved.keys():
+            raise UserError(f"The agent of this study can use nothing that {self.source} saved")
+        agent.restore({name: self.saved.get(name, array) for name, array in fresh.items()})
