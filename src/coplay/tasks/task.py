@@ -126,6 +126,11 @@ class Task(Settings):
         distance = ((state[0] - self.goal[0]) ** 2 + (state[1] - self.goal[1]) ** 2) ** 0.5
         return -distance / math.dist(low[:2], high[:2])
 
+    def has_room_at(self, x: Any, y: Any) -> Any:
+        """Whether the walls leave room at a position, or at each of an array of them."""
+        low, high = self.bounds
+        return (low[0] <= x) & (x <= high[0]) & (low[1] <= y) & (y <= high[1])
+
     def for_practice(self) -> Self:
         """The rules of the familiarisation games."""
         return self
