@@ -103,6 +103,9 @@ class Maze(Task):
         route = shortest_route(self.layout)
         return -route.distance(state[0], state[1]) / route.longest
 
+    def has_room_at(self, x: Any, y: Any) -> Any:
+        return self.layout.has_room_at(x, y)
+
     def plant(self) -> Plant:
         from coplay.tasks.maze_physics import Tray
 

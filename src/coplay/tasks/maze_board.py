@@ -1,7 +1,8 @@
 """The maze's board: a drawing in the study file, checked and turned into geometry."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +50,21 @@ class Board:
     """The lowest x and y. Cell (row, column) begins at `corner + CELL * (column, row)`."""
     starts: tuple[Point, ...]
     goal: Point
+
+    def has_room_at(self, x: Any, y: Any) -> Any:
+        """Whether a ball there is a radius from the walls along both axes. Takes arrays too."""
+        rows, columns = self._room.shape
+        row = np.clip((y - self.corner[1]) / BALL_RADIUS, 0, rows - 1).astype(int)
+        column = np.clip((x - self.corner[0]) / BALL_RADIUS, 0, columns - 1).astype(int)
+        return self._room[row, column]
+
+    @cached_property
+    def _room(self) -> NDArray[np.bool_]:
+        """In squares as wide as the ball's radius."""
+        per_cell = round(CELL / BALL_RADIUS)
+        walls = np.kron(self.walls, np.ones((per_cell, per_cell), bool))
+        beside = [np.roll(walls, side, axis) for side in (-1, 1) for axis in (0, 1)]
+        return np.logical_not(np.any(beside, axis=0))
 
 
 @lru_cache(maxsize=64)
