@@ -6,7 +6,16 @@ at a time, four units by one vector, with the block's sums held in registers.
 
 import numpy as np
 
-from coplay.learning.layout import BLOCK_UNITS, Floats, Network
+from coplay.learning.layout import (
+    BLOCK_UNITS,
+    CACHE_LINE_FLOATS,
+    GRADIENTS,
+    MOMENTS,
+    SQUARED_MOMENTS,
+    VALUES,
+    Floats,
+    Network,
+)
 from coplay.learning.simd import (
     LANES,
     REGISTER_LANES,
@@ -31,6 +40,12 @@ _NEGLIGIBLE_MOMENT = np.float32(1e-30)
 _LARGEST_GRADIENT = np.float32(1e19)  # Its square is still a float32.
 
 Block = tuple[Vector, Vector, Vector, Vector]
+
+
+@inlined
+def padded_samples(activations: Floats) -> int:
+    """The batch's size, rounded up to whole vectors."""
+    return int(activations.shape[1] - CACHE_LINE_FLOATS)
 
 
 @inlined
@@ -104,11 +119,6 @@ def _layer_gradients(errors: Floats, inputs: Floats, gradients: Floats) -> None:
             gradients[row, len(inputs)] = total(sums)
 
 
-@inlined
-def padded_samples(activations: Floats) -> int:
-    return int(activations.shape[1] - 16)
-
-
 @compiled
 def forward(
     network: Network, inputs: Floats, hidden: tuple[Floats, Floats], outputs: Floats
@@ -145,16 +155,10 @@ def is_usable(gradients: Floats) -> bool:
 
 
 @compiled
-def adam(
-    weights: Floats,
-    gradients: Floats,
-    moments: Floats,
-    squared_moments: Floats,
-    step: int,
-    learning_rate: float,
-    epsilon: float,
-) -> None:
+def adam(ledger: Floats, step: int, learning_rate: float, epsilon: float) -> None:
     """Take Adam's `step`th step (Kingma and Ba 2015), as torch.optim.Adam does."""
+    weights, gradients = ledger[VALUES], ledger[GRADIENTS]
+    moments, squared_moments = ledger[MOMENTS], ledger[SQUARED_MOMENTS]
     step_size = np.float32(learning_rate / (1 - ADAM_BETA_1 ** float(step)))
     unbias = np.float32((1 - ADAM_BETA_2 ** float(step)) ** -0.5)
     for index in range(len(weights)):

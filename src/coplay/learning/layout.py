@@ -8,34 +8,46 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Sizes = tuple[int, ...]  # A network's inputs, two hidden layers and outputs.
 
 LAYERS = ("first", "second", "head")
 BLOCK_UNITS = 4  # The kernels work on this many units at a time.
-_CACHE_LINE_FLOATS = 16
+CACHE_LINE_FLOATS = 16
+# The rows of a ledger, which is all that Adam needs to train its columns.
+VALUES, GRADIENTS, MOMENTS, SQUARED_MOMENTS = LEDGER_ROWS = range(4)
 
 
 def round_up(size: int, multiple: int) -> int:
     return -(-size // multiple) * multiple
 
 
-def aligned_zeros(*shape: int) -> Floats:
-    """Zeros that start on a cache line, so that no load of a register straddles two."""
-    size = math.prod(shape)
-    memory = np.zeros(size + _CACHE_LINE_FLOATS, np.float32)
-    start = -(memory.ctypes.data // memory.itemsize) % _CACHE_LINE_FLOATS
-    return memory[start : start + size].reshape(shape)
+def aligned_zeros(rows: int, columns: int) -> Floats:
+    """Zeros whose rows start on cache lines, so that no load of a register straddles two."""
+    size = rows * round_up(columns, CACHE_LINE_FLOATS)
+    memory = np.zeros(size + CACHE_LINE_FLOATS, np.float32)
+    start = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE_FLOATS
+    return memory[start : start + size].reshape(rows, -1)
 
 
 def activations(units: int, samples: int) -> Floats:
-    """A row for each unit and a column for each sample.
+    """A row for each unit, with a column for each sample and then a spare cache line.
 
-    The spare cache line keeps rows from lying a power of two apart, where they evict each other.
+    That keeps the rows from lying a power of two apart, where they evict each other from the cache.
     """
-    return aligned_zeros(round_up(units, BLOCK_UNITS), samples + _CACHE_LINE_FLOATS)
+    return aligned_zeros(round_up(units, BLOCK_UNITS), samples + CACHE_LINE_FLOATS)
+
+
+def _layer_shapes(sizes: Sizes) -> list[tuple[int, int]]:
+    units = [round_up(size, BLOCK_UNITS) for size in sizes]
+    return [(outputs, inputs + 1) for inputs, outputs in pairwise(units)]
+
+
+def _parameter_rows(rows: int, sizes: Sizes) -> Floats:
+    return aligned_zeros(rows, sum(map(math.prod, _layer_shapes(sizes))))
 
 
 class Network(NamedTuple):
-    """A number for each parameter of a network: its weights, their gradients or Adam's moments.
+    """A number for each parameter of a network: its value, its gradient or one of its moments.
 
     A layer has a row for each output and a column for each input, then a column of biases. Units
     are padded with zeros to whole blocks. A padding unit never fires, so it stays zero.
@@ -47,14 +59,16 @@ class Network(NamedTuple):
     head: Floats
 
     @classmethod
-    def zeros(cls, sizes: tuple[int, ...]) -> Self:
-        units = [round_up(size, BLOCK_UNITS) for size in sizes]
-        shapes = [(outputs, inputs + 1) for inputs, outputs in pairwise(units)]
-        ends = np.cumsum([math.prod(shape) for shape in shapes])
-        flat = aligned_zeros(int(ends[-1]))
-        return cls(flat, *map(np.reshape, np.split(flat, ends[:-1]), shapes))
+    def over(cls, flat: Floats, sizes: Sizes) -> Self:
+        shapes = _layer_shapes(sizes)
+        layers = np.split(flat, np.cumsum([math.prod(shape) for shape in shapes]))
+        return cls(flat, *map(np.reshape, layers, shapes))
 
-    def parameters(self, sizes: tuple[int, ...], prefix: str = "") -> dict[str, Floats]:
+    @classmethod
+    def zeros(cls, sizes: Sizes) -> Self:
+        return cls.over(_parameter_rows(1, sizes)[0], sizes)
+
+    def parameters(self, sizes: Sizes, prefix: str = "") -> dict[str, Floats]:
         """Views without the padding, under the names that torch gives them."""
         views = {}
         for name, layer, (inputs, outputs) in zip(LAYERS, self[1:], pairwise(sizes), strict=True):
@@ -64,13 +78,13 @@ class Network(NamedTuple):
 
 
 class Trained(NamedTuple):
-    """A network with all that Adam needs to train it."""
+    """A network's ledger, with its first two rows also seen as layers."""
 
+    ledger: Floats
     weights: Network
     gradients: Network
-    moments: Network
-    squared_moments: Network
 
     @classmethod
-    def zeros(cls, sizes: tuple[int, ...]) -> Self:
-        return cls(*(Network.zeros(sizes) for _ in cls._fields))
+    def zeros(cls, sizes: Sizes) -> Self:
+        ledger = _parameter_rows(len(LEDGER_ROWS), sizes)
+        return cls(ledger, *(Network.over(ledger[row], sizes) for row in (VALUES, GRADIENTS)))

@@ -1,5 +1,6 @@
 """An actor that chooses actions. Acting needs neither torch nor numba."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from coplay.errors import UserError
-from coplay.learning.layout import LAYERS, Floats, Network
+from coplay.learning.layout import LAYERS, Floats, Network, Sizes
 
 State = dict[str, NDArray[Any]]
 
@@ -19,7 +20,7 @@ _THESIS_OUTPUTS = [2, 0, 1]  # Its outputs mean 0, +1, −1. Ours mean −1, 0, 
 class Policy:
     """The softmax of a network with two hidden layers. It reads the weights in place."""
 
-    def __init__(self, network: Network, sizes: tuple[int, ...]) -> None:
+    def __init__(self, network: Network, sizes: Sizes) -> None:
         self.observation_size, self.action_count = sizes[0], sizes[-1]
         views = network.parameters(sizes)
         self._layers = [(views[f"{name}.weight"], views[f"{name}.bias"]) for name in LAYERS]
@@ -58,7 +59,10 @@ class Policy:
         *hidden, (head_weights, head_biases) = self._layers
         for weights, biases in hidden:
             values = np.maximum(weights @ values + biases, 0)
-        return head_weights @ values + head_biases
+        logits = head_weights @ values + head_biases
+        if not math.isfinite(logits.sum()):
+            raise UserError(f"The agent's policy is not finite at the observation {observation!r}")
+        return logits
 
 
 def copy_state(saved: Mapping[str, NDArray[Any]], live: State) -> None:

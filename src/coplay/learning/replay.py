@@ -42,9 +42,9 @@ class ReplayBuffer:
         """Store n transitions. Actions are indices; a terminal step has no future to value."""
         indices = np.asarray(actions)
         count = indices.size
-        if count == 0:
-            return
         fields = [indices, *map(np.asarray, (rewards, terminals, observations, next_observations))]
+        if not any(field.size for field in fields):
+            return
         expected = [(count,)] * 3 + [(count, self.observation_size)] * 2
         if (shapes := [field.shape for field in fields]) != expected:
             raise ValueError(

@@ -10,11 +10,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from coplay.errors import UserError
-from coplay.learning.layout import Network, Trained
+from coplay.learning.layout import (
+    LEDGER_ROWS,
+    MOMENTS,
+    SQUARED_MOMENTS,
+    VALUES,
+    Network,
+    Sizes,
+    Trained,
+)
 from coplay.learning.policy import Policy, State, copy_state
 from coplay.learning.replay import ReplayBuffer
 from coplay.learning.settings import SacSettings
-from coplay.learning.update import Constants, Learner, Workspace, compile_updates
+from coplay.learning.update import Constants, Learner, Sources, Workspace, compile_updates
 
 if TYPE_CHECKING:
     import torch
@@ -57,7 +65,7 @@ class Sac:
         self._arguments = (self._learner, work, constants)
         rows, draws = np.empty((1, 1), np.float32), np.empty((1, 1))
         self._run = compile_updates(
-            tuple(map(numba.typeof, (*self._arguments, rows, rows, 0, draws)))
+            tuple(map(numba.typeof, (*self._arguments, Sources(rows, rows, 0), draws)))
         )
 
     @cached_property
@@ -81,7 +89,7 @@ class Sac:
 
     @property
     def temperature(self) -> float:
-        return math.exp(self._learner.log_temperature[0, 0])
+        return math.exp(self._learner.log_temperature[VALUES, 0])
 
     def probabilities(self, observation: ArrayLike) -> NDArray[np.float64]:
         return self._policy.probabilities(observation)
@@ -114,13 +122,13 @@ class Sac:
             self._check(demonstrations, "demonstrations")
         if demonstrated < batch_size:
             self._check(buffer, "transitions")
-        sources = buffer.rows, (demonstrations or buffer).rows, demonstrated
+        sources = Sources(buffer.rows, (demonstrations or buffer).rows, demonstrated)
 
         sums = np.zeros(3)
         per_call = max(1, _DRAWS_PER_CALL // batch_size)
         for start in range(0, count, per_call):
             draws = rng.random((min(per_call, count - start), batch_size))
-            done, *losses = self._run(*self._arguments, *sources, draws)
+            done, *losses = self._run(*self._arguments, sources, draws)
             if done < len(draws):
                 raise TrainingDiverged(
                     f"Training diverged at update {self._learner.step[0] + 1}: a loss or its "
@@ -145,10 +153,16 @@ class Sac:
         for twin, (critic, target) in enumerate(zip(learner.critics, learner.targets, strict=True)):
             trained[f"critics.{twin}"] = critic, self._critic_sizes
             views |= target.parameters(self._critic_sizes, f"targets.{twin}.")
-        for prefix, row in ("", 0), ("moments.", 2), ("squared_moments.", 3):
+        for prefix, row in (
+            ("", VALUES),
+            ("moments.", MOMENTS),
+            ("squared_moments.", SQUARED_MOMENTS),
+        ):
             views[f"{prefix}log_temperature"] = learner.log_temperature[row].reshape(())
             for name, (network, sizes) in trained.items():
-                views |= network[row].parameters(sizes, f"{prefix}{name}.")
+                views |= Network.over(network.ledger[row], sizes).parameters(
+                    sizes, f"{prefix}{name}."
+                )
         return views
 
     def _initial_learner(self, rng: np.random.Generator) -> Learner:
@@ -157,8 +171,8 @@ class Sac:
         targets = Network.zeros(self._critic_sizes), Network.zeros(self._critic_sizes)
         for target, critic in zip(targets, (first, second), strict=True):
             target.flat[:] = critic.weights.flat
-        log_temperature = np.zeros((len(Trained._fields), 1), np.float32)
-        log_temperature[0] = math.log(self.settings.initial_temperature)
+        log_temperature = np.zeros((len(LEDGER_ROWS), 1), np.float32)
+        log_temperature[VALUES] = math.log(self.settings.initial_temperature)
         return Learner(actor, (first, second), targets, log_temperature, np.zeros(1, np.int64))
 
     def _check(self, buffer: ReplayBuffer | None, name: str) -> None:
@@ -176,7 +190,7 @@ class Sac:
             )
 
 
-def _initial_network(sizes: tuple[int, ...], rng: np.random.Generator) -> Trained:
+def _initial_network(sizes: Sizes, rng: np.random.Generator) -> Trained:
     """Xavier-uniform weights. torch could draw them, but takes a second to import."""
     network = Trained.zeros(sizes)
     for array in network.weights.parameters(sizes).values():

@@ -6,14 +6,14 @@ is slow at these sizes. This is the only file that speaks LLVM. Nothing here che
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.registry import cpu_target
-from numba.extending import lower_builtin, models, register_model, type_callable
-from numba.extending import intrinsic as numba_intrinsic
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 _, _, _CPU_FEATURES = cpu_target.target_context.codegen().magic_tuple()
 # Four vectors of sums take half of the processor's registers.
@@ -27,15 +27,26 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _IR_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
-def compiled(function: _Function, **options: bool) -> _Function:
-    """Compile a function for compiled callers. It cannot allocate, and so counts no references."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False} | options
-    return cast(_Function, numba.njit(error_model="numpy", **options)(function))
+# Without numba's runtime a function cannot allocate, and so spends nothing on counting references.
+_jit: Any = partial(numba.njit, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
+
+
+def compiled(function: _Function) -> _Function:
+    """Compile a function for compiled callers."""
+    return cast(_Function, _jit(function, no_cpython_wrapper=True))
 
 
 def inlined(function: _Function) -> _Function:
     """Compile a function into each of its callers, so that its vectors stay in registers."""
-    return compiled(function, forceinline=True)
+    return cast(_Function, _jit(function, no_cpython_wrapper=True, forceinline=True))
+
+
+def entry_point(function: _Function, signature: tuple[Any, ...]) -> _Function:
+    """Compile a function for Python to call, or load it from disk. It runs without the GIL.
+
+    A call does not check its arguments against the signature, which takes longer than an update.
+    """
+    return cast(_Function, _jit(function, cache=True, nogil=True).compile(signature))
 
 
 class _VectorType(types.Type):
@@ -48,7 +59,7 @@ _VECTOR = _VectorType("Vector")
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector_type: Any) -> None:
-        super().__init__(manager, vector_type, _IR_VECTOR)
+        super().__init__(manager, vector_type, _IR_VECTOR)  # type: ignore[no-untyped-call]
 
 
 def _shuffle(builder: Any, left: Any, right: Any, lanes: Sequence[int]) -> Any:
@@ -77,6 +88,12 @@ def _add_within_groups(builder: Any, vector: Any, group: int) -> Any:
         high = [lane + group for lane in low]
         vector = builder.fadd(*(_shuffle(builder, vector, vector, half) for half in (low, high)))
     return vector
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
+    return builder.call(function, arguments)
 
 
 class _Cell:
@@ -116,7 +133,7 @@ def _access(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
         def write(_: Any, matrix: Any, row: Any, column: Any, values: Any) -> Any:
             return result(matrix, types.intp, types.intp, values), lower
 
-        return cast(Callable[..., Any], numba_intrinsic(write if result is types.void else read))
+        return cast(Callable[..., Any], intrinsic(write if emit.__code__.co_argcount > 2 else read))
 
     return define
 
@@ -161,6 +178,14 @@ def store_register_sums(builder: Any, cell: _Cell, vectors: Any) -> None:
         cell.store(_shuffle(builder, sums, sums, lanes), row)
 
 
+@_access(types.void)
+def prefetch(builder: Any, cell: _Cell) -> None:
+    """Start to bring the cell's cache line in from memory."""
+    integer = ir.IntType(32)
+    address = builder.bitcast(cell.pointer, cgutils.voidptr_t)
+    _call(builder, "prefetch.p0", ir.VoidType(), address, integer(0), integer(2), integer(1))
+
+
 def _lanewise(emit: Callable[..., Any], result: Any = _VECTOR) -> Callable[..., Any]:
     """Turn `emit(builder, *vectors)` into a compiled function, in which a number fills a vector."""
 
@@ -171,7 +196,7 @@ def _lanewise(emit: Callable[..., Any], result: Any = _VECTOR) -> Callable[..., 
 
         return result(types.StarArgTuple.from_types(operands)), lower
 
-    return cast(Callable[..., Any], numba_intrinsic(typer))
+    return cast(Callable[..., Any], intrinsic(typer))
 
 
 def _vectors(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
@@ -198,12 +223,6 @@ for _name, _instruction in ("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("
     _define_operator(getattr(operator, f"i{_name}"), _instruction)
 
 
-def _call(builder: Any, name: str, vector: Any) -> Any:
-    kind = ir.FunctionType(_IR_VECTOR, [_IR_VECTOR])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
-    return builder.call(function, [vector])
-
-
 def _choice(comparison: str) -> Callable[..., Any]:
     return _lanewise(
         lambda builder, a, b, yes, no: builder.select(
@@ -220,5 +239,5 @@ filled = _lanewise(lambda builder, vector: vector)  # filled(number)
 if_less = _choice("<")  # if_less(a, b, yes, no)
 if_equal = _choice("==")  # if_equal(a, b, yes, no)
 total = _lanewise(_total, types.float32)  # total(vector) is the sum of its lanes.
-exp = _lanewise(lambda builder, vector: _call(builder, "exp", vector))
-log = _lanewise(lambda builder, vector: _call(builder, "log", vector))
+exp = _lanewise(lambda builder, vector: _call(builder, f"exp.v{LANES}f32", _IR_VECTOR, vector))
+log = _lanewise(lambda builder, vector: _call(builder, f"log.v{LANES}f32", _IR_VECTOR, vector))

@@ -10,17 +10,26 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from coplay.learning.kernels import adam, backward, follow, forward, is_usable, padded_samples
-from coplay.learning.layout import Floats, Network, Trained, activations, round_up
+from coplay.learning.layout import (
+    GRADIENTS,
+    VALUES,
+    Floats,
+    Network,
+    Sizes,
+    Trained,
+    activations,
+    round_up,
+)
 from coplay.learning.replay import ACTION, OBSERVATIONS, REWARD, TERMINAL
 from coplay.learning.simd import (
     LANES,
     Vector,
     compiled,
+    entry_point,
     exp,
     filled,
     if_equal,
@@ -28,6 +37,7 @@ from coplay.learning.simd import (
     inlined,
     load,
     log,
+    prefetch,
     store,
     total,
 )
@@ -51,7 +61,7 @@ class Learner(NamedTuple):
     actor: Trained
     critics: tuple[Trained, Trained]
     targets: tuple[Network, Network]
-    log_temperature: Floats  # A row for each field of Trained, and one column.
+    log_temperature: Floats  # A ledger of one column.
     step: NDArray[np.int64]
 
 
@@ -71,7 +81,7 @@ class Workspace(NamedTuple):
     by_logit: Floats
 
     @classmethod
-    def zeros(cls, actor_sizes: tuple[int, ...], batch_size: int) -> Self:
+    def zeros(cls, actor_sizes: Sizes, batch_size: int) -> Self:
         inputs, first, second, actions = actor_sizes
 
         def rows(units: int) -> Floats:
@@ -100,7 +110,7 @@ def _loss_gradients(
 ) -> tuple[float, float, float]:
     """Fill every gradient from one batch. Return the critic loss, actor loss and entropy."""
     actor, actions = learner.actor, constants.action_count
-    alpha = math.exp(learner.log_temperature[0, 0])
+    alpha = math.exp(learner.log_temperature[VALUES, 0])
     samples = range(0, padded_samples(work.shares), LANES)
 
     # y = r + γ V(s'), where V(s') = Σ π(a|s') (min Q̄(s', a) − α log π(a|s'))
@@ -146,7 +156,7 @@ def _loss_gradients(
     backward(actor.weights, work.observations, work.hidden, work.by_logit, actor.gradients)
 
     # J(α) = log α · (H(π) − target entropy)
-    learner.log_temperature[1, 0] = total(entropy) - constants.target_entropy_nats
+    learner.log_temperature[GRADIENTS, 0] = total(entropy) - constants.target_entropy_nats
     return total(critic_loss) / 2, total(actor_loss), total(entropy)
 
 
@@ -189,67 +199,79 @@ def _q_values(
             store(q, a, i, load(q, a, i) + offset)
 
 
-@compiled
-def _draw(
-    work: Workspace, rows: Floats, draws: NDArray[np.float64], start: int, stop: int, size: int
-) -> None:
-    """Fill the batch's columns from `start` to `stop` with the transitions that `draws` pick."""
-    for sample in range(start, stop):
-        row = rows[int(draws[sample] * len(rows))]
-        for field in range(OBSERVATIONS):
-            work.outcomes[field, sample] = row[field]
-        for field in range(size):
-            work.observations[field, sample] = row[OBSERVATIONS + field]
-            work.next_observations[field, sample] = row[OBSERVATIONS + size + field]
+class Sources(NamedTuple):
+    """The rows of two replay buffers. A batch's first `demonstrated` samples are demonstrations."""
+
+    own: Floats
+    demonstrations: Floats
+    demonstrated: int
 
 
 @inlined
-def _descend(network: Trained, step: int, learning_rate: float, epsilon: float) -> None:
-    weights, gradients, moments, squares = network
-    adam(weights.flat, gradients.flat, moments.flat, squares.flat, step, learning_rate, epsilon)
+def _pick(sources: Sources, draws: NDArray[np.float64], sample: int) -> tuple[Floats, int]:
+    rows = sources.demonstrations if sample < sources.demonstrated else sources.own
+    return rows, int(draws[sample] * len(rows))
+
+
+@compiled
+def _fill_batch(work: Workspace, sources: Sources, draws: NDArray[np.float64], size: int) -> None:
+    """Take one transition for each of the `draws`, which are uniform between 0 and 1."""
+    for sample in range(len(draws)):  # Ask for all first: a large buffer is not in the cache.
+        rows, row = _pick(sources, draws, sample)
+        prefetch(rows, row, 0)
+        prefetch(rows, row, rows.shape[1] - 1)
+    for sample in range(len(draws)):
+        rows, row = _pick(sources, draws, sample)
+        for field in range(OBSERVATIONS):
+            work.outcomes[field, sample] = rows[row, field]
+        for field in range(size):
+            work.observations[field, sample] = rows[row, OBSERVATIONS + field]
+            work.next_observations[field, sample] = rows[row, OBSERVATIONS + size + field]
+
+
+@compiled
+def _step(learner: Learner, constants: Constants) -> bool:
+    """Follow the gradients, or change nothing and return False if one of them is not finite."""
+    actor, critics, epsilon = learner.actor, learner.critics, constants.adam_epsilon
+    for network in actor, critics[0], critics[1]:
+        if not is_usable(network.gradients.flat):
+            return False
+    learner.step[0] += 1
+    step = learner.step[0]
+    adam(actor.ledger, step, constants.actor_learning_rate, epsilon)
+    adam(learner.log_temperature, step, constants.temperature_learning_rate, epsilon)
+    for twin in range(2):
+        adam(critics[twin].ledger, step, constants.critic_learning_rate, epsilon)
+        follow(learner.targets[twin].flat, critics[twin].weights.flat, constants.target_rate)
+    return True
 
 
 @functools.cache
 def compile_updates(signature: tuple[Any, ...]) -> Callable[..., tuple[int, float, float, float]]:
-    """Compile the updates, or load them from numba's cache on disk."""
-    sources = (Path(__file__).with_stem(name) for name in ("simd", "layout", "kernels", "replay"))
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    """Compile the function that makes an update for each row of `draws`, until one diverges.
+
+    It returns how many it made, and the sums of their critic losses, actor losses and entropies.
+    """
+    files = (Path(__file__).with_stem(name) for name in ("simd", "layout", "kernels", "replay"))
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
     def run(
         learner: Learner,
         work: Workspace,
         constants: Constants,
-        own: Floats,
-        demonstrations: Floats,
-        demonstrated: int,
+        sources: Sources,
         draws: NDArray[np.float64],
     ) -> tuple[int, float, float, float]:
         _ = digest  # numba's cache watches only this file and the variables of this closure.
         critic_losses = actor_losses = entropies = 0.0
-        size, epsilon = constants.observation_size, constants.adam_epsilon
         for done in range(len(draws)):
-            _draw(work, demonstrations, draws[done], np.intp(0), demonstrated, size)
-            _draw(work, own, draws[done], demonstrated, draws.shape[1], size)
+            _fill_batch(work, sources, draws[done], constants.observation_size)
             critic_loss, actor_loss, entropy = _loss_gradients(learner, work, constants)
-            if not (
-                math.isfinite(critic_loss + actor_loss)
-                and is_usable(learner.actor.gradients.flat)
-                and is_usable(learner.critics[0].gradients.flat)
-                and is_usable(learner.critics[1].gradients.flat)
-            ):
+            if not (math.isfinite(critic_loss + actor_loss) and _step(learner, constants)):
                 return done, critic_losses, actor_losses, entropies
-            learner.step[0] += 1
-            step = learner.step[0]
-            _descend(learner.actor, step, constants.actor_learning_rate, epsilon)
-            for twin in range(2):
-                critic = learner.critics[twin]
-                _descend(critic, step, constants.critic_learning_rate, epsilon)
-                follow(learner.targets[twin].flat, critic.weights.flat, constants.target_rate)
-            t = learner.log_temperature
-            adam(t[0], t[1], t[2], t[3], step, constants.temperature_learning_rate, epsilon)
             critic_losses += critic_loss
             actor_losses += actor_loss
             entropies += entropy
         return len(draws), critic_losses, actor_losses, entropies
 
-    return compiled(run, cache=True, nogil=True, no_cpython_wrapper=False).compile(signature)
+    return entry_point(run, signature)
