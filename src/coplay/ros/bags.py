@@ -1,5 +1,6 @@
 """A session's bags: one for each time that the recorder started."""
 
+import shutil
 from pathlib import Path
 
 import rosbag
@@ -16,16 +17,28 @@ def next_bag(folder: Path) -> Path:
 
 
 def repair(path: Path) -> Path:
-    """Give a bag that was cut short its index and its proper name. A whole bag is left alone."""
+    """The bag itself if it is whole, or else an indexed copy: it may still be being written."""
+    unfinished = path.suffix == UNFINISHED
+    repaired = path.with_suffix("" if unfinished else ".repaired.bag")
+    draft = path.with_name(f".{path.name}.draft")
     try:
-        try:
-            rosbag.Bag(str(path)).close()
-        except rosbag.ROSBagException:
-            with rosbag.Bag(str(path), "a", allow_unindexed=True) as bag:
+        if not unfinished and _is_whole(path):
+            return path
+        if not repaired.exists() or repaired.stat().st_mtime < path.stat().st_mtime:
+            shutil.copyfile(path, draft)
+            with rosbag.Bag(str(draft), "a", allow_unindexed=True) as bag:
                 for _ in bag.reindex():
                     pass
+            draft.replace(repaired)
     except (rosbag.ROSBagException, OSError, ValueError) as error:
+        draft.unlink(missing_ok=True)
         raise UserError(f"{path} is not a bag that can be repaired: {error}") from error
-    if path.suffix == UNFINISHED and not path.with_suffix("").exists():
-        return path.rename(path.with_suffix(""))
-    return path
+    return repaired
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        rosbag.Bag(str(path)).close()
+    except rosbag.ROSBagException:
+        return False
+    return True

@@ -16,7 +16,6 @@ MOTION_STATUS = "/motion_status"
 SCREEN = "/screen"
 KEY_EVENTS = "/key_events"
 SESSION_STATUS = "/session_status"
-GAME = "/game"
 
 HEARTBEAT_PERIOD_S = 0.05
 

@@ -50,6 +50,8 @@ class Protocol(Settings):
     """Forms to show after each round."""
     after: tuple[Name, ...] = ()
     """Forms to show last."""
+    on_paper: tuple[Name, ...] = ()
+    """Forms that are never shown, but whose answers `coplay answers` stores."""
 
     @property
     def game_count(self) -> int:
@@ -58,7 +60,7 @@ class Protocol(Settings):
 
     @property
     def form_names(self) -> tuple[str, ...]:
-        return (*self.before, *self.after_each_round, *self.after)
+        return (*self.before, *self.after_each_round, *self.after, *self.on_paper)
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
@@ -74,7 +76,8 @@ class Condition(Settings):
     """A study file's settings, with those of one of its conditions laid over them."""
 
     seed: int = Field(0, ge=0, lt=2**63)
-    """With the participant's code, it decides every random draw."""
+    """Decides the enrolment's order, simulated cohorts and the shared streams. A live session
+    draws a seed of its own, and stores it."""
     shared_streams: tuple[Stream, ...] = ()
     """Random streams that are the same for every participant, such as the agent's first
     `weights`."""
@@ -101,7 +104,7 @@ class Condition(Settings):
             raise Disagreement("updates.per_round", f"must list {protocol.rounds} rounds")
         if any(updates.by_round(protocol.rounds)) and not protocol.training_games:
             raise Disagreement("protocol.training_games", "updates need games to learn from")
-        for place in ("before", "after_each_round", "after"):
+        for place in ("before", "after_each_round", "after", "on_paper"):
             if unknown := set(getattr(protocol, place)) - set(self.forms):
                 raise Disagreement(f"protocol.{place}", f"no form is called {min(unknown)}")
         return self

@@ -96,7 +96,7 @@ class Store:
             memory.execute(f"PRAGMA user_version = {FORMAT}")
             for name in state_columns(info):
                 memory.execute(f"ALTER TABLE steps ADD COLUMN {name} REAL")
-            memory.execute("INSERT INTO session VALUES (?)", [json.dumps(dataclasses.asdict(info))])
+            memory.execute("INSERT INTO session VALUES (?)", [_as_json(info)])
             memory.executemany("INSERT OR IGNORE INTO arrays VALUES (?, ?)", inputs)
             memory.executemany(
                 "INSERT INTO inputs VALUES (?, ?)", enumerate(p.hash for p in inputs)
@@ -131,6 +131,15 @@ class Store:
     def finished(self) -> bool:
         return self.position >= self.info.plan_length
 
+    @property
+    def has_content(self) -> bool:
+        tables = ("progress", "games", "answers", "events WHERE kind = 'note'")
+        return any(self._value(f"SELECT 1 FROM {table}") for table in tables)
+
+    def outcome_counts(self) -> dict[str, int]:
+        query = "SELECT outcome, count(*) FROM games GROUP BY outcome"
+        return {"win": 0, "loss": 0, "void": 0} | dict(self.connection.execute(query))
+
     def games(self) -> dict[int, GameRow]:
         """By id, in the order played, with the void ones."""
         rows = self.connection.execute(f"SELECT id, {', '.join(GameRow._fields)} FROM games")
@@ -143,6 +152,9 @@ class Store:
             Step._make((*row[2 : 2 + STEP_COLUMNS], row[-2 * size : -size], row[-size:]))
             for row in rows
         ]
+
+    def answers(self) -> list[AnswerRow]:
+        return [AnswerRow(*row) for row in self.connection.execute("SELECT * FROM answers")]
 
     def inputs(self) -> list[Packed]:
         query = "SELECT hash, npz FROM inputs JOIN arrays USING (hash) ORDER BY number"
@@ -177,7 +189,7 @@ class Store:
                 self._insert("updates", [(position, *updates)])
             if agent is not None:
                 self._insert("arrays", [agent], "OR IGNORE")
-            self._insert("answers", list(answers), "OR REPLACE")
+            self._insert_answers(answers)
             self._insert("progress", [(position, agent and agent.hash)])
 
     def void_last_game(self, reason: str) -> None:
@@ -194,7 +206,21 @@ class Store:
 
     def add_answers(self, answers: Iterable[AnswerRow]) -> None:
         with self._transaction():
-            self._insert("answers", list(answers), "OR REPLACE")
+            self._insert_answers(answers)
+
+    def erase_inputs(self, numbers: Iterable[int], info: SessionInfo) -> None:
+        """Overwrite some of transfer's inputs on the disk, and replace the session's details."""
+        self.connection.execute("PRAGMA secure_delete = ON")
+        with self._transaction():
+            self.connection.execute("UPDATE session SET info = ?", [_as_json(info)])
+            self.connection.executemany(
+                "DELETE FROM inputs WHERE number = ?", [(number,) for number in numbers]
+            )
+            self.connection.execute(
+                "DELETE FROM arrays WHERE hash NOT IN (SELECT hash FROM inputs"
+                " UNION SELECT agent_hash FROM progress WHERE agent_hash NOT NULL"
+                " UNION SELECT agent_hash FROM games WHERE agent_hash NOT NULL)"
+            )
 
     def add_event(self, kind: str, text: str) -> None:
         with self._transaction():
@@ -211,6 +237,11 @@ class Store:
                 for number, step in enumerate(game.steps, start=1)
             ],
         )
+
+    def _insert_answers(self, answers: Iterable[AnswerRow]) -> None:
+        """Skipping an item never erases an answer to it."""
+        for row in answers:
+            self._insert("answers", [row], "OR IGNORE" if row.answer is None else "OR REPLACE")
 
     def _insert(self, table: str, rows: Sequence[Sequence[Any]], on_conflict: str = "") -> None:
         if rows:
@@ -229,6 +260,10 @@ class Store:
                 yield
         except sqlite3.OperationalError as error:
             raise StoreUnwritable(f"Cannot write to {self.folder}: {error}") from error
+
+
+def _as_json(info: SessionInfo) -> str:
+    return json.dumps(dataclasses.asdict(info))
 
 
 def state_columns(info: SessionInfo) -> list[str]:

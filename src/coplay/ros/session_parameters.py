@@ -1,0 +1,131 @@
+"""Run by experiment.launch before any node: refuses a bad launch, or prints the parameters."""
+
+import contextlib
+import os
+import socket
+import sys
+from pathlib import Path
+from typing import Any, Literal
+from xmlrpc.client import ServerProxy
+
+import rosgraph
+import yaml
+from pydantic import ValidationError
+
+from coplay.display.fonts import require_legible
+from coplay.errors import UserError
+from coplay.settings import Settings
+from coplay.simulation.partner import population_for, read_population
+from coplay.study.enrolment import default_folder
+from coplay.study.live_session import find_seat, open_live_session
+from coplay.study.session import Setup
+from coplay.study.study_file import load_study
+from coplay.tasks.reach import Reach
+from coplay.tasks.task import Task
+
+ANSWER_TIMEOUT_S = 3
+PARTNER_NODES = {
+    "keyboard": ["teleop_keyboard"],
+    "simulated": ["simulated_partner"],
+    "external": [],
+}
+
+
+class Arguments(Settings):
+    study: str
+    condition: str
+    participant: str
+    out: str
+    robot: Literal["sim", "ur3", "external"]
+    robot_ip: str
+    partner: Literal["keyboard", "simulated", "external"]
+    partners: str
+    bag: bool
+
+
+def main() -> None:
+    try:
+        print(yaml.safe_dump(session_parameters(_arguments(sys.argv[1:]))))
+    except (UserError, OSError) as error:
+        sys.exit(f"\ncoplay: {error}\n")
+
+
+def session_parameters(arguments: Arguments) -> dict[str, Any]:
+    study = load_study(arguments.study)
+    study_folder = Path(arguments.out or default_folder(study.name)).expanduser().absolute()
+    seat = find_seat(study, study_folder, arguments.participant, arguments.condition)
+    setup = Setup.load(study, seat.condition)
+    task = setup.condition.task
+    _check_equipment(arguments, task)
+    _check_graph(arguments)
+    require_legible(setup.condition)
+    simulated = arguments.partner == "simulated"
+    details = _simulated_partners(task, arguments.partners) if simulated else {}
+    open_live_session(setup, seat, arguments.robot, simulated, details)
+    parameters = {
+        "session": str(seat.folder),
+        "robot": arguments.robot,
+        "partner": arguments.partner,
+        "bag": arguments.bag,
+        "plant": "arm" if task.on_arm else "physics",
+        "task": task.model_dump_json(),
+        "heartbeats": ["rl_control", "score_visualization", *PARTNER_NODES[arguments.partner]],
+    }
+    return parameters | ({"arm": task.arm_parameters()} if isinstance(task, Reach) else {})
+
+
+def _arguments(words: list[str]) -> Arguments:
+    try:
+        return Arguments.model_validate(dict(word.split("=", 1) for word in words))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise UserError(f"{problem['loc'][0]}:={problem['input']}: {problem['msg']}") from error
+
+
+def _simulated_partners(task: Task, file: str) -> dict[str, Any]:
+    population = population_for(task, read_population(Path(file).expanduser()) if file else None)
+    return {} if population is None else {"partners": population}
+
+
+def _check_equipment(arguments: Arguments, task: Task) -> None:
+    has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    if arguments.partner == "keyboard" and not has_display:
+        raise UserError("There is no display for the participant. Try partner:=simulated.")
+    if arguments.partners and arguments.partner != "simulated":
+        raise UserError("partners:= describes simulated partners, so add partner:=simulated")
+    if not task.on_arm and arguments.robot != "sim":
+        raise UserError(f"The {task.kind} task uses no arm, so leave robot:= out")
+    if bool(arguments.robot_ip) != (arguments.robot == "ur3"):
+        raise UserError("robot:=ur3 and robot_ip:=ADDRESS go together")
+    if arguments.robot == "ur3":
+        import rospkg
+
+        if "ur_robot_driver" not in rospkg.RosPack().list():
+            raise UserError(
+                "robot:=ur3 needs the ROS package ur_robot_driver, which is not in this workspace. "
+                "Build and source it, or run it on another PC and use robot:=external. "
+                "docs/real-arm.md shows both."
+            )
+
+
+def _check_graph(arguments: Arguments) -> None:
+    """roslaunch would shut down any running node whose name it reuses, in mid-game."""
+    socket.setdefaulttimeout(ANSWER_TIMEOUT_S)
+    if any(map(_is_running, ("/rl_control", "/robot_movement_generation", "/physics"))):
+        raise UserError("A session is already running on this ROS master. Stop it first.")
+    if arguments.robot != "external" and _is_running("/ur_hardware_interface"):
+        raise UserError(
+            f"An arm's driver is running, so robot:={arguments.robot} is refused. "
+            "Use robot:=external, or stop the driver."
+        )
+
+
+def _is_running(node: str) -> bool:
+    """The master still lists a node that was killed, so ask the node itself."""
+    with contextlib.suppress(ConnectionError, rosgraph.MasterException):
+        try:
+            ServerProxy(rosgraph.Master("/coplay").lookupNode(node)).getPid("/coplay")
+        except TimeoutError as error:
+            raise UserError(f"{node} or the ROS master is frozen, or cannot be reached") from error
+        return True
+    return False
