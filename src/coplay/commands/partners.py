@@ -35,3 +35,30 @@ def import_logs(
             typer.echo(f"    {text}")
     if refused:
         raise UserError(f"{refused} of {len(logs)} logs were refused")
+
+
+@app.command()
+def fit_partners(
+    folder: Annotated[Path, typer.Argument(help="A folder with sessions of the reach game.")],
+    out: Annotated[Path, typer.Option(help="The partners file to write, as JSON.")],
+    credit: Annotated[str, typer.Option(help="Whose data these are. The file keeps it.")] = "",
+) -> None:
+    """Fit simulated partners to recorded sessions."""
+    import json
+
+    from coplay.analysis.partner_fit import fit_population, gather
+    from coplay.study.derived import record_derived
+
+    if out.exists():
+        raise UserError(f"{out} exists, and sessions may depend on it. Choose another name.")
+    people, simulated, left_out = gather(folder)
+    for reason, count in left_out.items():
+        typer.echo(f"Left out {count} sessions {reason}.")
+    glances = sum(len(person.choices) for person in people)
+    who = "simulated partners" if simulated else "people"
+    source = f"Fitted to {glances:,} steps of {len(people)} {who}. {credit}".strip()
+    population = fit_population(people, source)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_text(json.dumps(population) + "\n", encoding="utf-8")
+    record_derived((person.folder for person in people), "partners", out)
+    typer.echo(f"{source}\nWrote {out}")

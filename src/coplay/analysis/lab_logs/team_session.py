@@ -142,7 +142,8 @@ def _condition(
     del accelerations[0]
     task = _table(name, rows["train"], runs).model_dump()
     task |= {"step_s": name.step_s, "max_steps": round(GAME_S / name.step_s)}
-    task |= {"human_acceleration_m_s2": usual for usual, _ in accelerations.most_common(1)}
+    if accelerations:
+        task["human_acceleration_m_s2"] = accelerations.most_common(1)[0][0]
     rounds = max(
         math.ceil(len(rows["train"]) / name.training_games),
         math.ceil(len(rows["test"]) / TEST_GAMES) - 1,

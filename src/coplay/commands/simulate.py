@@ -1,0 +1,70 @@
+"""`coplay simulate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def simulate(
+    study: Annotated[str, typer.Argument(help="A shipped study's name, or a study file.")],
+    out: Annotated[Path, typer.Option(help="The folder that gets the sessions.")],
+    condition: Annotated[
+        list[str] | None, typer.Option(help="Only this condition. Repeatable. [default: all]")
+    ] = None,
+    participants: Annotated[int, typer.Option(min=1, max=100_000, help="In each condition.")] = 1,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="Decides every draw. [default: the study's]")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="KEY=A,B,C", help="Change a setting, or sweep it. Repeatable."
+        ),
+    ] = None,
+    partners: Annotated[
+        Path | None, typer.Option(help="A file from `coplay fit-partners`. [default: shipped]")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="Local processes. [default: one a core]")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to use instead.")
+    ] = None,
+) -> None:
+    """Rehearse a study with simulated partners. Run it again to go on after an interruption."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
+
+    from coplay.simulation.cohort import run_cohort
+    from coplay.simulation.outcomes import markdown_table
+    from coplay.simulation.partner import read_population
+    from coplay.simulation.sweep import sweep
+
+    seeded = [] if seed is None else [f"seed={seed}"]
+    setups = sweep(study, condition or (), [*(settings or ()), *seeded])
+    console = Console(stderr=True)
+    columns = SpinnerColumn(), *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(
+        *columns, TimeElapsedColumn(), console=console, disable=not console.is_terminal
+    ) as progress:
+        bar = progress.add_task("Simulating")
+
+        def show(done: int, total: int) -> None:
+            progress.update(bar, completed=done, total=total)
+            if not console.is_terminal:
+                typer.echo(f"Simulated {done} of {total} sessions", err=True)
+
+        cohort = run_cohort(
+            setups,
+            out,
+            participants,
+            population=read_population(partners) if partners else None,
+            workers=workers,
+            scheduler=scheduler,
+            on_progress=show,
+        )
+    typer.echo(f"{markdown_table(cohort)}\nThe sessions are in {out}")
