@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coplay.errors import UserError
 from coplay.simulation.partner import Population, Reaction
 from coplay.study.plan import Game
 from coplay.tasks.maze import Maze
-from coplay.tasks.maze_steering import Style, aims_on, steer
+from coplay.tasks.maze_steering import Style, aims_on, misjudge, steer
 from coplay.tasks.task import State, Task
 
 
@@ -70,15 +71,13 @@ class MazePartner:
 
     def react(self, state: State) -> Reaction:
         self._seen.append(state)
-        dx, dy, dvx, dvy, dtilt_x, dtilt_y, lapse = next(self._chances)
+        errors, lapse = next(self._chances)
         if len(self._seen) == self._seen.maxlen and not lapse:
-            x, y, vx, vy, tilt_x, tilt_y = self._seen[0][:6]
-            judged = (x + dx, y + dy, vx + dvx, vy + dvy, tilt_x + dtilt_x, tilt_y + dtilt_y)
-            agent, human = steer(judged, self._aims, self._style)
+            agent, human = steer(misjudge(self._seen[0], errors), self._aims, self._style)
             self._keys = Reaction(self._after_s, human, agent)
         return self._keys
 
-    def _draw_chances(self, rng: np.random.Generator) -> Iterator[list[float]]:
+    def _draw_chances(self, rng: np.random.Generator) -> Iterator[tuple[NDArray[np.float64], bool]]:
         """For each step, the errors of judgement and whether it is a lapse. Drawn in batches."""
         traits, batch = self.traits, 64
         spreads = np.repeat(
@@ -86,7 +85,7 @@ class MazePartner:
         )
         while True:
             errors = rng.standard_normal((batch, 6)) * spreads
-            yield from np.column_stack([errors, rng.random(batch) < traits.lapses]).tolist()
+            yield from zip(errors, (rng.random(batch) < traits.lapses).tolist(), strict=True)
 
 
 def make_partner(

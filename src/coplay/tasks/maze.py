@@ -37,7 +37,7 @@ class Maze(Task):
     }
     view: ClassVar[str] = "coplay.display.maze:MazeView"
     partner: ClassVar[str] = "coplay.simulation.maze_partner:make_partner"
-    reference: ClassVar[str | None] = "coplay.learning.maze_reference:make_controller"
+    reference: ClassVar[str | None] = "coplay.learning.maze_reference:MazeController"
 
     kind: str = "maze"
     max_steps: int = Field(200, ge=1, le=10_000)

@@ -56,7 +56,7 @@ class Board:
         rows, columns = self._room.shape
         row = np.clip((y - self.corner[1]) / BALL_RADIUS, 0, rows - 1).astype(int)
         column = np.clip((x - self.corner[0]) / BALL_RADIUS, 0, columns - 1).astype(int)
-        return self._room[row, column]
+        return np.asarray(self._room[row, column])
 
     @cached_property
     def _room(self) -> NDArray[np.bool_]:

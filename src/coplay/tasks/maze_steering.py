@@ -30,8 +30,8 @@ class Style(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def aims_on(board: Board) -> Aims:
-    return shortest_route(board, clearance=CELL / 2).waypoints(ahead=CELL)
+def aims_on(board: Board, ahead: float = CELL) -> Aims:
+    return shortest_route(board, clearance=CELL / 2).waypoints(ahead)
 
 
 @njit(cache=True)
@@ -40,6 +40,14 @@ def grid_point(grid: NDArray[np.float64], x: float, y: float) -> tuple[int, int]
     rows, columns = grid.shape[:2]
     row = clamp(y / SPACING, (rows - 1) / 2) + rows / 2
     return int(row), int(clamp(x / SPACING, (columns - 1) / 2) + columns / 2)
+
+
+@njit(cache=True)
+def misjudge(state: State, errors: NDArray[np.float64]) -> State:
+    """The position, velocity and tilts, as someone sees them who is out by `errors`."""
+    x, y, vx, vy, tilt_x, tilt_y = state[:6]
+    ball = x + errors[0], y + errors[1], vx + errors[2], vy + errors[3]
+    return (*ball, tilt_x + errors[4], tilt_y + errors[5])
 
 
 @njit(cache=True)
