@@ -21,9 +21,7 @@ from coplay.learning.settings import SacSettings
 OBSERVATIONS, ACTIONS, STEPS = 4, 3, 10_000
 CASES = [  # Hidden units, batch size, steps in the buffer.
     *((hidden, 256, STEPS) for hidden in (32, 17, 64, 256)),
-    *((32, batch, STEPS) for batch in (32, 100, 1024)),
-    (256, 32, STEPS),
-    (256, 1024, STEPS),
+    *((hidden, batch, STEPS) for hidden in (32, 256) for batch in (32, 100, 1024)),
     (32, 256, 1_000_000),
 ]
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma"}

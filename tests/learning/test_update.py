@@ -18,6 +18,8 @@ from coplay.learning.sac import Sac
 from coplay.learning.settings import SacSettings
 from tests.support.transitions import buffer_of, random_transitions
 
+torch.set_num_threads(1)
+
 
 class AutogradSac(torch.nn.Module):
     def __init__(self, sac):
@@ -115,6 +117,7 @@ UNUSUAL = {
         (4, (32, 32), 3, 256, 0.7, UNUSUAL),
         (8, (17, 17), 9, 100, 0.25, UNUSUAL),
         (5, (64, 7), 4, 33, 1, {}),
+        (2, (5, 6), 5, 67, 0, {}),
         (1, (1, 2), 2, 1, 0, UNUSUAL),
         (3, (256, 256), 3, 32, 0, {}),
         (6, (9, 30), 3, 1024, 0.1, {"temperature_learning_rate": 0}),
@@ -150,12 +153,8 @@ def test_agrees_with_autograd(
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 processors")
 @pytest.mark.parametrize(("cpu", "features"), [("haswell", "+avx,+avx2,+fma"), ("generic", "")])
-def test_narrower_registers_agree_with_autograd(cpu, features, tmp_path):
-    variables = {
-        "NUMBA_CPU_NAME": cpu,
-        "NUMBA_CPU_FEATURES": features,
-        "NUMBA_CACHE_DIR": str(tmp_path),
-    }
+def test_narrower_registers_agree_with_autograd(cpu, features):
+    variables = {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": features}
     command = [sys.executable, "-m", "pytest", "-q", f"{__file__}::test_agrees_with_autograd"]
     subprocess.run(command, env=os.environ | variables, check=True)
 

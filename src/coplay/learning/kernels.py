@@ -1,14 +1,16 @@
 """The forward and backward passes of a network over a batch, and Adam.
 
 Activations have a row for each unit and a column for each sample. Each product is computed a block
-at a time, four units by one vector, with the block's sums held in registers.
+at a time, four units by one vector, with the block's sums held in registers. Where a vector runs
+past the batch's end, its errors are zero.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
 from coplay.learning.layout import (
     BLOCK_UNITS,
-    CACHE_LINE_FLOATS,
     GRADIENTS,
     MOMENTS,
     SQUARED_MOMENTS,
@@ -23,6 +25,7 @@ from coplay.learning.simd import (
     Vector,
     compiled,
     filled,
+    half,
     if_less,
     inlined,
     load,
@@ -39,83 +42,75 @@ ADAM_BETA_1, ADAM_BETA_2 = 0.9, 0.999
 _NEGLIGIBLE_MOMENT = np.float32(1e-30)
 _LARGEST_GRADIENT = np.float32(1e19)  # Its square is still a float32.
 
-Block = tuple[Vector, Vector, Vector, Vector]
+
+def _product(finish: Callable[..., Vector]) -> Callable[[Floats, Floats, Floats], None]:
+    """Turn a last step for the sums into a kernel: outputs = finish(weights @ inputs)."""
+
+    @inlined
+    def columns(weights: Floats, inputs: Floats, outputs: Floats, i: int, zero: Vector) -> None:
+        for unit in range(0, len(outputs), BLOCK_UNITS):
+            a = b = c = d = zero
+            for source in range(len(inputs)):
+                values = load(inputs, source, i)
+                a += load_one(weights, unit, source) * values
+                b += load_one(weights, unit + 1, source) * values
+                c += load_one(weights, unit + 2, source) * values
+                d += load_one(weights, unit + 3, source) * values
+            store(outputs, unit, i, finish(a, weights, outputs, unit, i))
+            store(outputs, unit + 1, i, finish(b, weights, outputs, unit + 1, i))
+            store(outputs, unit + 2, i, finish(c, weights, outputs, unit + 2, i))
+            store(outputs, unit + 3, i, finish(d, weights, outputs, unit + 3, i))
+
+    @compiled
+    def multiply(weights: Floats, inputs: Floats, outputs: Floats) -> None:
+        samples = inputs.shape[1]
+        for i in range(0, samples, LANES):
+            if samples - i > LANES // 2:
+                columns(weights, inputs, outputs, i, filled(0))
+            else:  # A small batch would waste half its work on a whole vector.
+                columns(weights, inputs, outputs, i, half(filled(0)))
+
+    return multiply
 
 
+@_product
 @inlined
-def padded_samples(activations: Floats) -> int:
-    """The batch's size, rounded up to whole vectors."""
-    return int(activations.shape[1] - CACHE_LINE_FLOATS)
+def _linear(sums: Vector, layer: Floats, outputs: Floats, unit: int, i: int) -> Vector:
+    return sums + load_one(layer, unit, layer.shape[1] - 1)
 
 
+@_product
 @inlined
-def _add_products(sums: Block, weights: Floats, unit: int, inputs: Floats, sample: int) -> Block:
-    """Add one block of `weights @ inputs` to `sums`."""
-    a, b, c, d = sums
-    for source in range(len(inputs)):
-        values = load(inputs, source, sample)
-        a += load_one(weights, unit, source) * values
-        b += load_one(weights, unit + 1, source) * values
-        c += load_one(weights, unit + 2, source) * values
-        d += load_one(weights, unit + 3, source) * values
-    return a, b, c, d
+def _rectified(sums: Vector, layer: Floats, outputs: Floats, unit: int, i: int) -> Vector:
+    sums += load_one(layer, unit, layer.shape[1] - 1)
+    return if_less(sums, 0, 0, sums)  # A NaN stays a NaN.
 
 
-@compiled
-def _apply_layer(layer: Floats, inputs: Floats, outputs: Floats, floor: float) -> None:
-    """outputs = max(weights @ inputs + biases, floor), in which a NaN stays a NaN."""
-    bias = len(inputs)
-    for sample in range(0, padded_samples(inputs), LANES):
-        for unit in range(0, len(layer), BLOCK_UNITS):
-            biases = (
-                load_one(layer, unit, bias),
-                load_one(layer, unit + 1, bias),
-                load_one(layer, unit + 2, bias),
-                load_one(layer, unit + 3, bias),
-            )
-            a, b, c, d = _add_products(biases, layer, unit, inputs, sample)
-            store(outputs, unit, sample, if_less(a, floor, floor, a))
-            store(outputs, unit + 1, sample, if_less(b, floor, floor, b))
-            store(outputs, unit + 2, sample, if_less(c, floor, floor, c))
-            store(outputs, unit + 3, sample, if_less(d, floor, floor, d))
-
-
+@_product
 @inlined
-def _store_where_fired(hidden: Floats, unit: int, sample: int, values: Vector) -> None:
-    store(hidden, unit, sample, if_less(0, load(hidden, unit, sample), values, 0))
-
-
-@compiled
-def _propagate(layer: Floats, errors: Floats, hidden: Floats) -> None:
-    """Replace a layer's rectified inputs by their errors: (weights.T @ errors) * (hidden > 0)."""
-    zero = filled(0)
-    for sample in range(0, padded_samples(hidden), LANES):
-        for unit in range(0, len(hidden), BLOCK_UNITS):
-            a, b, c, d = _add_products((zero, zero, zero, zero), layer.T, unit, errors, sample)
-            _store_where_fired(hidden, unit, sample, a)
-            _store_where_fired(hidden, unit + 1, sample, b)
-            _store_where_fired(hidden, unit + 2, sample, c)
-            _store_where_fired(hidden, unit + 3, sample, d)
+def _where_fired(sums: Vector, layer: Floats, outputs: Floats, unit: int, i: int) -> Vector:
+    """Replace a rectified layer's outputs by their errors."""
+    return if_less(0, load(outputs, unit, i), sums, 0)
 
 
 @compiled
 def _layer_gradients(errors: Floats, inputs: Floats, gradients: Floats) -> None:
     """The weights' gradients are errors @ inputs.T, and the biases' the sums of the errors."""
-    samples = padded_samples(inputs)
+    samples = inputs.shape[1]
     for unit in range(0, len(errors), BLOCK_UNITS):
         for source in range(0, len(inputs), REGISTERS):
             a = b = c = d = filled(0)
-            for sample in range(0, samples, REGISTER_LANES):
-                values = load_stacked(inputs, source, sample)
-                a += load_repeated(errors, unit, sample) * values
-                b += load_repeated(errors, unit + 1, sample) * values
-                c += load_repeated(errors, unit + 2, sample) * values
-                d += load_repeated(errors, unit + 3, sample) * values
+            for i in range(0, samples, REGISTER_LANES):
+                values = load_stacked(inputs, source, i)
+                a += load_repeated(errors, unit, i) * values
+                b += load_repeated(errors, unit + 1, i) * values
+                c += load_repeated(errors, unit + 2, i) * values
+                d += load_repeated(errors, unit + 3, i) * values
             store_register_sums(gradients, unit, source, (a, b, c, d))
         for row in range(unit, unit + BLOCK_UNITS):
             sums = filled(0)
-            for sample in range(0, samples, LANES):
-                sums += load(errors, row, sample)
+            for i in range(0, samples, LANES):
+                sums += load(errors, row, i)
             gradients[row, len(inputs)] = total(sums)
 
 
@@ -124,9 +119,9 @@ def forward(
     network: Network, inputs: Floats, hidden: tuple[Floats, Floats], outputs: Floats
 ) -> None:
     """Fill `outputs`, leaving in `hidden` what `backward` needs."""
-    _apply_layer(network.first, inputs, hidden[0], 0.0)
-    _apply_layer(network.second, hidden[0], hidden[1], 0.0)
-    _apply_layer(network.head, hidden[1], outputs, -np.inf)
+    _rectified(network.first, inputs, hidden[0])
+    _rectified(network.second, hidden[0], hidden[1])
+    _linear(network.head, hidden[1], outputs)
 
 
 @compiled
@@ -139,9 +134,9 @@ def backward(
 ) -> None:
     """Fill `gradients`, given the loss's gradient by the outputs of the latest `forward`."""
     _layer_gradients(errors, hidden[1], gradients.head)
-    _propagate(network.head, errors, hidden[1])
+    _where_fired(network.head.T, errors, hidden[1])
     _layer_gradients(hidden[1], hidden[0], gradients.second)
-    _propagate(network.second, hidden[1], hidden[0])
+    _where_fired(network.second.T, hidden[1], hidden[0])
     _layer_gradients(hidden[0], inputs, gradients.first)
 
 

@@ -12,7 +12,7 @@ Sizes = tuple[int, ...]  # A network's inputs, two hidden layers and outputs.
 
 LAYERS = ("first", "second", "head")
 BLOCK_UNITS = 4  # The kernels work on this many units at a time.
-CACHE_LINE_FLOATS = 16
+_CACHE_LINE_FLOATS = 16
 # The rows of a ledger, which is all that Adam needs to train its columns.
 VALUES, GRADIENTS, MOMENTS, SQUARED_MOMENTS = LEDGER_ROWS = range(4)
 
@@ -23,18 +23,19 @@ def round_up(size: int, multiple: int) -> int:
 
 def aligned_zeros(rows: int, columns: int) -> Floats:
     """Zeros whose rows start on cache lines, so that no load of a register straddles two."""
-    size = rows * round_up(columns, CACHE_LINE_FLOATS)
-    memory = np.zeros(size + CACHE_LINE_FLOATS, np.float32)
-    start = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE_FLOATS
+    size = rows * round_up(columns, _CACHE_LINE_FLOATS)
+    memory = np.zeros(size + _CACHE_LINE_FLOATS, np.float32)
+    start = -(memory.ctypes.data // memory.itemsize) % _CACHE_LINE_FLOATS
     return memory[start : start + size].reshape(rows, -1)
 
 
-def activations(units: int, samples: int) -> Floats:
-    """A row for each unit, with a column for each sample and then a spare cache line.
+def activations(units: int, samples: int, lanes: int) -> Floats:
+    """A row for each unit and a column for each sample. A row's last vector may run past its end.
 
-    That keeps the rows from lying a power of two apart, where they evict each other from the cache.
+    A spare cache line keeps rows from lying a power of two apart, where they evict each other.
     """
-    return aligned_zeros(round_up(units, BLOCK_UNITS), samples + CACHE_LINE_FLOATS)
+    columns = round_up(samples, lanes) + _CACHE_LINE_FLOATS
+    return aligned_zeros(round_up(units, BLOCK_UNITS), columns)[:, :samples]
 
 
 def _layer_shapes(sizes: Sizes) -> list[tuple[int, int]]:

@@ -22,7 +22,8 @@ from coplay.learning.layout import (
 from coplay.learning.policy import Policy, State, copy_state
 from coplay.learning.replay import ReplayBuffer
 from coplay.learning.settings import SacSettings
-from coplay.learning.update import Constants, Learner, Sources, Workspace, compile_updates
+from coplay.learning.simd import entry_point
+from coplay.learning.update import Constants, Learner, Sources, Workspace, make_updates
 
 if TYPE_CHECKING:
     import torch
@@ -64,9 +65,8 @@ class Sac:
         work = Workspace.zeros(self._actor_sizes, settings.batch_size)
         self._arguments = (self._learner, work, constants)
         rows, draws = np.empty((1, 1), np.float32), np.empty((1, 1))
-        self._run = compile_updates(
-            tuple(map(numba.typeof, (*self._arguments, Sources(rows, rows, 0), draws)))
-        )
+        examples = (*self._arguments, Sources(rows, rows, 0), draws)
+        self._make_updates = entry_point(make_updates, tuple(map(numba.typeof, examples)))
 
     @cached_property
     def actor(self) -> "torch.nn.Module":
@@ -128,7 +128,7 @@ class Sac:
         per_call = max(1, _DRAWS_PER_CALL // batch_size)
         for start in range(0, count, per_call):
             draws = rng.random((min(per_call, count - start), batch_size))
-            done, *losses = self._run(*self._arguments, sources, draws)
+            done, *losses = self._make_updates(*self._arguments, sources, draws)
             if done < len(draws):
                 raise TrainingDiverged(
                     f"Training diverged at update {self._learner.step[0] + 1}: a loss or its "

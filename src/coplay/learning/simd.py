@@ -4,9 +4,11 @@ LLVM vectorises a plain loop, but does not keep a block of a matrix product in r
 is slow at these sizes. This is the only file that speaks LLVM. Nothing here checks its bounds.
 """
 
+import hashlib
 import operator
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -15,17 +17,17 @@ from numba.core import cgutils, types
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-_, _, _CPU_FEATURES = cpu_target.target_context.codegen().magic_tuple()
+_, _CPU_NAME, _CPU_FEATURES = cpu_target.target_context.codegen().magic_tuple()
 # Four vectors of sums take half of the processor's registers.
 REGISTER_LANES, REGISTERS = (
     (16, 4) if "+avx512f" in _CPU_FEATURES else (8, 2) if "+avx" in _CPU_FEATURES else (4, 2)
 )
 LANES = REGISTER_LANES * REGISTERS
 
-Vector: TypeAlias = Any  # LANES floats. It exists only inside compiled code.
+Vector: TypeAlias = Any  # LANES floats, or half as many. It exists only inside compiled code.
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _IR_VECTOR = ir.VectorType(ir.FloatType(), LANES)
-
+_COMPILED_FILES = ("simd.py", "layout.py", "kernels.py", "replay.py", "update.py")
 
 # Without numba's runtime a function cannot allocate, and so spends nothing on counting references.
 _jit: Any = partial(numba.njit, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
@@ -41,25 +43,34 @@ def inlined(function: _Function) -> _Function:
     return cast(_Function, _jit(function, no_cpython_wrapper=True, forceinline=True))
 
 
+@cache
 def entry_point(function: _Function, signature: tuple[Any, ...]) -> _Function:
     """Compile a function for Python to call, or load it from disk. It runs without the GIL.
 
     A call does not check its arguments against the signature, which takes longer than an update.
     """
+    # numba watches only the function's own file, and its cache files race when they share a name.
+    # So the name stands for everything that the machine code depends on.
+    sources = [Path(__file__).with_name(name).read_bytes() for name in _COMPILED_FILES]
+    build = repr((sources, signature, _CPU_NAME, _CPU_FEATURES, numba.__version__))
+    function.__qualname__ = f"{function.__name__}_{hashlib.sha256(build.encode()).hexdigest()[:16]}"
     return cast(_Function, _jit(function, cache=True, nogil=True).compile(signature))
 
 
 class _VectorType(types.Type):
-    pass
+    def __init__(self, lanes: int) -> None:
+        super().__init__(f"Vector{lanes}")
+        self.lanes = lanes
 
 
-_VECTOR = _VectorType("Vector")
+_VECTOR = _VectorType(LANES)
 
 
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector_type: Any) -> None:
-        super().__init__(manager, vector_type, _IR_VECTOR)  # type: ignore[no-untyped-call]
+        floats = ir.VectorType(ir.FloatType(), vector_type.lanes)
+        super().__init__(manager, vector_type, floats)  # type: ignore[no-untyped-call]
 
 
 def _shuffle(builder: Any, left: Any, right: Any, lanes: Sequence[int]) -> Any:
@@ -186,36 +197,49 @@ def prefetch(builder: Any, cell: _Cell) -> None:
     _call(builder, "prefetch.p0", ir.VoidType(), address, integer(0), integer(2), integer(1))
 
 
-def _lanewise(emit: Callable[..., Any], result: Any = _VECTOR) -> Callable[..., Any]:
-    """Turn `emit(builder, *vectors)` into a compiled function, in which a number fills a vector."""
+def _narrowest(kinds: Sequence[Any]) -> _VectorType:
+    vectors = [kind for kind in kinds if isinstance(kind, _VectorType)]
+    return min(vectors, key=lambda kind: kind.lanes, default=_VECTOR)
+
+
+def _vectors(context: Any, builder: Any, kinds: Sequence[Any], values: Any) -> list[Any]:
+    """Operands as vectors of one length: a number fills one, and as in zip the shortest decides."""
+    vectors = []
+    for kind, value in zip(kinds, values, strict=True):
+        if not isinstance(kind, _VectorType):
+            value = _splat(builder, context.cast(builder, value, kind, types.float32))
+        vectors.append(_shuffle(builder, value, value, range(_narrowest(kinds).lanes)))
+    return vectors
+
+
+def _lanewise(emit: Callable[..., Any], result: Any = None) -> Callable[..., Any]:
+    """Turn `emit(builder, *vectors)` into a compiled function of vectors and numbers."""
 
     def typer(_: Any, *operands: Any) -> Any:
         def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             values = cgutils.unpack_tuple(builder, arguments[0])
             return emit(builder, *_vectors(context, builder, operands, values))
 
-        return result(types.StarArgTuple.from_types(operands)), lower
+        return (result or _narrowest(operands))(types.StarArgTuple.from_types(operands)), lower
 
     return cast(Callable[..., Any], intrinsic(typer))
 
 
-def _vectors(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
-    return [
-        value
-        if kind == _VECTOR
-        else _splat(builder, context.cast(builder, value, kind, types.float32))
-        for kind, value in zip(kinds, values, strict=True)
-    ]
-
-
 def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:
+    def typer(a: Any, b: Any) -> _VectorType | None:
+        return _narrowest((a, b)) if _VectorType in (type(a), type(b)) else None
+
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         operands = _vectors(context, builder, signature.args, arguments)
         return getattr(builder, instruction)(*operands, flags=["contract"])  # a * b + c is fused.
 
-    type_callable(symbol)(lambda _: lambda a, b: _VECTOR if _VECTOR in (a, b) else None)
-    for kinds in (_VECTOR, _VECTOR), (_VECTOR, types.Number), (types.Number, _VECTOR):
-        lower_builtin(symbol, *kinds)(lower)
+    type_callable(symbol)(lambda _: typer)
+    for a, b in (
+        (_VectorType, _VectorType),
+        (_VectorType, types.Number),
+        (types.Number, _VectorType),
+    ):
+        lower_builtin(symbol, a, b)(lower)
 
 
 for _name, _instruction in ("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv"):
@@ -236,6 +260,10 @@ def _total(builder: Any, vector: Any) -> Any:
 
 
 filled = _lanewise(lambda builder, vector: vector)  # filled(number)
+half = _lanewise(  # half(vector) is the first half of its lanes.
+    lambda builder, vector: _shuffle(builder, vector, vector, range(LANES // 2)),
+    _VectorType(LANES // 2),
+)
 if_less = _choice("<")  # if_less(a, b, yes, no)
 if_equal = _choice("==")  # if_equal(a, b, yes, no)
 total = _lanewise(_total, types.float32)  # total(vector) is the sum of its lanes.

@@ -1,19 +1,15 @@
 """The discrete SAC update (Christodoulou 2019), compiled, many updates a call.
 
-Inside the loops over `samples`, each variable is a vector that holds LANES samples of the batch.
+Inside a loop over `i`, each variable is a vector of the LANES samples that start at column `i`.
 """
 
-import functools
-import hashlib
 import math
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from coplay.learning.kernels import adam, backward, follow, forward, is_usable, padded_samples
+from coplay.learning.kernels import adam, backward, follow, forward, is_usable
 from coplay.learning.layout import (
     GRADIENTS,
     VALUES,
@@ -22,14 +18,12 @@ from coplay.learning.layout import (
     Sizes,
     Trained,
     activations,
-    round_up,
 )
 from coplay.learning.replay import ACTION, OBSERVATIONS, REWARD, TERMINAL
 from coplay.learning.simd import (
     LANES,
     Vector,
     compiled,
-    entry_point,
     exp,
     filled,
     if_equal,
@@ -71,7 +65,7 @@ class Workspace(NamedTuple):
     observations: Floats
     next_observations: Floats
     outcomes: Floats  # The rows ACTION, REWARD and TERMINAL.
-    shares: Floats  # Each sample's share of a mean: 1 / batch size, and 0 for the padding.
+    shares: Floats  # Each sample's share of a mean: 1 / batch size, and 0 past the end.
     hidden: tuple[Floats, Floats]
     log_policy: Floats
     policy: Floats
@@ -85,10 +79,10 @@ class Workspace(NamedTuple):
         inputs, first, second, actions = actor_sizes
 
         def rows(units: int) -> Floats:
-            return activations(units, round_up(batch_size, LANES))
+            return activations(units, batch_size, LANES)
 
         shares = rows(1)
-        shares[0, :batch_size] = 1 / batch_size
+        shares[0] = 1 / batch_size
         return cls(
             observations=rows(inputs),
             next_observations=rows(inputs),
@@ -111,7 +105,7 @@ def _loss_gradients(
     """Fill every gradient from one batch. Return the critic loss, actor loss and entropy."""
     actor, actions = learner.actor, constants.action_count
     alpha = math.exp(learner.log_temperature[VALUES, 0])
-    samples = range(0, padded_samples(work.shares), LANES)
+    samples = range(0, work.shares.shape[1], LANES)
 
     # y = r + γ V(s'), where V(s') = Σ π(a|s') (min Q̄(s', a) − α log π(a|s'))
     _policy(actor.weights, work.next_observations, work, actions)
@@ -171,7 +165,7 @@ def _policy(actor: Network, observations: Floats, work: Workspace, actions: int)
     """Fill `work.policy` and `work.log_policy` with the softmax of the actor's logits."""
     logits = work.log_policy
     forward(actor, observations, work.hidden, logits)
-    for i in range(0, padded_samples(logits), LANES):
+    for i in range(0, logits.shape[1], LANES):
         largest, odds_sum = filled(-np.inf), filled(0)
         for a in range(actions):
             largest = if_less(largest, load(logits, a, i), load(logits, a, i), largest)
@@ -191,7 +185,7 @@ def _q_values(
 ) -> None:
     """Fill `q` from a dueling critic, whose outputs are each action's A and then V."""
     forward(critic, observations, hidden, q)
-    for i in range(0, padded_samples(q), LANES):
+    for i in range(0, q.shape[1], LANES):
         offset = load(q, actions, i)
         for a in range(actions):
             offset -= load(q, a, i) * (1 / actions)
@@ -246,32 +240,24 @@ def _step(learner: Learner, constants: Constants) -> bool:
     return True
 
 
-@functools.cache
-def compile_updates(signature: tuple[Any, ...]) -> Callable[..., tuple[int, float, float, float]]:
-    """Compile the function that makes an update for each row of `draws`, until one diverges.
+def make_updates(
+    learner: Learner,
+    work: Workspace,
+    constants: Constants,
+    sources: Sources,
+    draws: NDArray[np.float64],
+) -> tuple[int, float, float, float]:
+    """Make an update for each row of `draws`, until one diverges. Call it through `entry_point`.
 
-    It returns how many it made, and the sums of their critic losses, actor losses and entropies.
+    Return how many were made, and the sums of their critic losses, actor losses and entropies.
     """
-    files = (Path(__file__).with_stem(name) for name in ("simd", "layout", "kernels", "replay"))
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
-
-    def run(
-        learner: Learner,
-        work: Workspace,
-        constants: Constants,
-        sources: Sources,
-        draws: NDArray[np.float64],
-    ) -> tuple[int, float, float, float]:
-        _ = digest  # numba's cache watches only this file and the variables of this closure.
-        critic_losses = actor_losses = entropies = 0.0
-        for done in range(len(draws)):
-            _fill_batch(work, sources, draws[done], constants.observation_size)
-            critic_loss, actor_loss, entropy = _loss_gradients(learner, work, constants)
-            if not (math.isfinite(critic_loss + actor_loss) and _step(learner, constants)):
-                return done, critic_losses, actor_losses, entropies
-            critic_losses += critic_loss
-            actor_losses += actor_loss
-            entropies += entropy
-        return len(draws), critic_losses, actor_losses, entropies
-
-    return entry_point(run, signature)
+    critic_losses = actor_losses = entropies = 0.0
+    for done in range(len(draws)):
+        _fill_batch(work, sources, draws[done], constants.observation_size)
+        critic_loss, actor_loss, entropy = _loss_gradients(learner, work, constants)
+        if not (math.isfinite(critic_loss + actor_loss) and _step(learner, constants)):
+            return done, critic_losses, actor_losses, entropies
+        critic_losses += critic_loss
+        actor_losses += actor_loss
+        entropies += entropy
+    return len(draws), critic_losses, actor_losses, entropies
