@@ -20,15 +20,66 @@ find_package(catkin REQUIRED COMPONENTS
   geometry_msgs message_generation roscpp sensor_msgs std_msgs std_srvs visualization_msgs)
 find_package(Eigen3 REQUIRED)
 find_package(orocos_kdl REQUIRED)
+find_package(Threads REQUIRED)
 
 add_message_files(FILES
-  KeyEvent.msg MotionStatus.msg Score.msg Screen.msg SessionStatus.msg State.msg WatchdogStatus.msg)
+  KeyEvent.msg
+  MotionPulse.msg
+  MotionStatus.msg
+  Score.msg
+  Screen.msg
+  SessionStatus.msg
+  State.msg
+  WatchdogStatus.msg)
 add_service_files(FILES Reset.srv Text.srv)
 generate_messages(DEPENDENCIES geometry_msgs std_msgs)
 catkin_package(CATKIN_DEPENDS
   geometry_msgs message_runtime roscpp sensor_msgs std_msgs std_srvs visualization_msgs)
 
-#NODES
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+include_directories(src)
+include_directories(SYSTEM ${catkin_INCLUDE_DIRS} ${EIGEN3_INCLUDE_DIR} ${orocos_kdl_INCLUDE_DIRS})
+
+add_library(${PROJECT_NAME}_motion STATIC
+  src/motion/arm_controller.cpp
+  src/motion/control_law.cpp
+  src/motion/kinematics.cpp
+  src/motion/settings.cpp)
+target_link_libraries(${PROJECT_NAME}_motion ${orocos_kdl_LIBRARIES})
+
+add_library(${PROJECT_NAME}_node STATIC src/nodes/lifelines.cpp src/nodes/node.cpp)
+target_link_libraries(${PROJECT_NAME}_node ${PROJECT_NAME}_motion ${catkin_LIBRARIES} Threads::Threads)
+
+# Targets carry the package's name, so as not to clash with others in a lab's workspace.
+function(add_node name)
+  add_executable(${PROJECT_NAME}_${name} ${ARGN} src/nodes/loopback.cpp)
+  set_target_properties(${PROJECT_NAME}_${name} PROPERTIES OUTPUT_NAME ${name} UNITY_BUILD ON)
+  add_dependencies(${PROJECT_NAME}_${name} ${${PROJECT_NAME}_EXPORTED_TARGETS})
+  target_link_libraries(${PROJECT_NAME}_${name} ${PROJECT_NAME}_node)
+  install(TARGETS ${PROJECT_NAME}_${name} RUNTIME DESTINATION ${CATKIN_PACKAGE_BIN_DESTINATION})
+endfunction()
+
+add_node(robot_movement_generation
+  src/nodes/driver_link.cpp src/nodes/motion_node.cpp src/nodes/peers.cpp)
+add_node(simulated_arm src/nodes/simulated_arm_node.cpp)
+add_node(watchdog src/nodes/watchdog_node.cpp)
+add_node(workspace_markers src/nodes/markers_node.cpp)
+
+add_library(${PROJECT_NAME}_loopback SHARED src/nodes/loopback.cpp)
+install(TARGETS ${PROJECT_NAME}_loopback LIBRARY DESTINATION ${CATKIN_PACKAGE_LIB_DESTINATION})
+catkin_add_env_hooks(50.coplay_ros SHELLS sh DIRECTORY ${PROJECT_SOURCE_DIR}/scripts/env-hooks)
+
+# Most of the build is reading ROS's and Eigen's headers, which a unity build does once a target.
+set_target_properties(${PROJECT_NAME}_motion ${PROJECT_NAME}_node PROPERTIES UNITY_BUILD ON)
+
+if(CATKIN_ENABLE_TESTING)
+  add_executable(${PROJECT_NAME}_motion_probe tests/motion/probe.cpp)
+  set_target_properties(${PROJECT_NAME}_motion_probe PROPERTIES OUTPUT_NAME motion_probe)
+  target_link_libraries(${PROJECT_NAME}_motion_probe ${PROJECT_NAME}_motion)
+endif()
+
 catkin_install_python(
   PROGRAMS
     scripts/nodes/physics

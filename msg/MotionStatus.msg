@@ -14,5 +14,5 @@ float64 lowest_speed_scaling     # Since the last game began. Below 1, that game
 float64 period_p99_s             # The control period, since the node started.
 float64 period_max_s
 string[] peers                   # The watched streams, with the longest silence of each while
-float64[] worst_gaps_s           # armed, and the silence that would have latched at that moment.
+float64[] worst_gaps_s           # the arm moved, and the silence that would latch.
 float64[] gap_limits_s

@@ -8,6 +8,8 @@ namespace {
 
 constexpr std::array<std::size_t, 2> kAxes{kAgentAxis, kHumanAxis};
 constexpr double kBrakingPerTickMS = kBrakingMS2 * kTickS;
+constexpr double kWallSlackM = 1e-5;
+constexpr double kNudgeGainPerS = 10;
 
 /// Lowers a speed towards a wall until one more tick at it, then full braking, fits into the room.
 double brake_for_wall(double speed_m_s, double room_m) {
@@ -18,6 +20,8 @@ double brake_for_wall(double speed_m_s, double room_m) {
       kBrakingPerTickMS;
   return std::max(allowed_m_s, 0.0);
 }
+
+double nudge(double outside_m) { return std::min(kNudgeGainPerS * outside_m, kBrakingPerTickMS); }
 
 void require(bool condition, const char* complaint) {
   if (!condition) throw std::invalid_argument(complaint);
@@ -50,7 +54,9 @@ void ControlLaw::arm() {
 }
 
 void ControlLaw::hold() {
-  if (armed()) enter(Mode::kHold);
+  if (!moving()) return;
+  mode_ = Mode::kBrake;
+  actions_ = {};
 }
 
 void ControlLaw::reset(const ResetRequest& request) {
@@ -87,10 +93,11 @@ Planar ControlLaw::tick(const Feedback& feedback) {
                                  feedback.height_error_m + feedback.speed_scaling)) {
     latch("the arm's measured state is not a number");
   }
-  if (mode_ == Mode::kPlay) tick_play(feedback);
+  if (mode_ == Mode::kBrake) tick_brake();
   if (mode_ == Mode::kReset) tick_reset(feedback);
-  for (const auto axis : kAxes) sent_[axis].push(velocity_m_s_[axis]);
-  return velocity_m_s_;
+  const Planar command_m_s = mode_ == Mode::kPlay ? tick_play(feedback) : velocity_m_s_;
+  for (const auto axis : kAxes) sent_[axis].push(command_m_s[axis]);
+  return command_m_s;
 }
 
 void ControlLaw::enter(Mode mode) {
@@ -99,18 +106,32 @@ void ControlLaw::enter(Mode mode) {
   velocity_m_s_ = {};
 }
 
-void ControlLaw::tick_play(const Feedback& feedback) {
+Planar ControlLaw::tick_play(const Feedback& feedback) {
   // The slider slows the integrators as it slows the arm, so they cannot run ahead of it.
   const double step_s = kTickS * feedback.speed_scaling;
+  Planar command_m_s;
   for (const auto axis : kAxes) {
     const double wanted_m_s =
         std::clamp(velocity_m_s_[axis] + step_s * rules_.acceleration_m_s2[axis] * actions_[axis],
                    -rules_.max_speed_m_s, rules_.max_speed_m_s);
     const double position_m = committed_position_m(feedback, axis);
-    velocity_m_s_[axis] = wanted_m_s >= 0
-                              ? brake_for_wall(wanted_m_s, rules_.max_m[axis] - position_m)
-                              : -brake_for_wall(-wanted_m_s, position_m - rules_.min_m[axis]);
+    const double above_m = rules_.max_m[axis] - position_m;
+    const double below_m = position_m - rules_.min_m[axis];
+    velocity_m_s_[axis] = wanted_m_s >= 0 ? brake_for_wall(wanted_m_s, above_m)
+                                          : -brake_for_wall(-wanted_m_s, below_m);
+    command_m_s[axis] = velocity_m_s_[axis];
+    // Small errors would add up along a wall. The nudge back is no part of the player's velocity.
+    if (above_m < -kWallSlackM) command_m_s[axis] = std::min(command_m_s[axis], -nudge(-above_m));
+    if (below_m < -kWallSlackM) command_m_s[axis] = std::max(command_m_s[axis], nudge(-below_m));
   }
+  return command_m_s;
+}
+
+void ControlLaw::tick_brake() {
+  for (double& velocity_m_s : velocity_m_s_) {
+    velocity_m_s -= std::clamp(velocity_m_s, -kBrakingPerTickMS, kBrakingPerTickMS);
+  }
+  if (velocity_m_s_ == Planar{}) enter(Mode::kHold);
 }
 
 void ControlLaw::tick_reset(const Feedback& feedback) {
@@ -122,7 +143,7 @@ void ControlLaw::tick_reset(const Feedback& feedback) {
   const double to_go_length_m = std::hypot(to_go_m[0], to_go_m[1]);
   if (std::max(distance_m, to_go_length_m) <= reset_.tolerance_m) {
     reset_arrived_ = true;
-    return hold();
+    return enter(Mode::kHold);
   }
   reset_elapsed_s_ += kTickS * feedback.speed_scaling;
   if (reset_elapsed_s_ > reset_.timeout_s) {

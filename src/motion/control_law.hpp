@@ -23,6 +23,7 @@ struct GameRules {
   double max_speed_m_s = 0;    // On each axis.
   double lag_s = 0;
 
+  Planar centre_m() const { return {(min_m[0] + max_m[0]) / 2, (min_m[1] + max_m[1]) / 2}; }
   bool contains(const Planar& position_m, double margin_m = 0) const;
 };
 
@@ -40,20 +41,23 @@ struct Feedback {
   double speed_scaling = 1;  // The pendant's slider, which the robot applies by itself.
 };
 
-enum class Mode { kDisarmed, kHold, kReset, kPlay, kFault };
+enum class Mode { kDisarmed, kHold, kReset, kPlay, kBrake, kFault };
 
 /// Turns both players' actions into a velocity in the plane. The motion node and the in-process
 /// simulation both run this code.
 ///
-///   disarmed --arm--> hold <--> reset | play        any --latch--> fault --arm--> hold
+///   disarmed --arm--> hold --> reset | play --> brake --> hold
+///   any --latch--> fault --arm--> hold
 class ControlLaw {
  public:
   /// Throws std::invalid_argument for rules that cannot be played.
   explicit ControlLaw(const GameRules& rules);
 
   void arm();
-  /// These three do nothing unless armed.
+  /// Brakes first. Sudden zeros would stop the joints one by one, and dip the flange by
+  /// millimetres.
   void hold();
+  /// These two start from rest, and do nothing unless armed.
   void reset(const ResetRequest& request);
   void play();
   /// Stops until armed again. The first reason stays: later ones are usually its effects.
@@ -69,7 +73,9 @@ class ControlLaw {
 
   Mode mode() const { return mode_; }
   bool armed() const { return mode_ == Mode::kHold || moving(); }
-  bool moving() const { return mode_ == Mode::kReset || mode_ == Mode::kPlay; }
+  bool moving() const {
+    return mode_ == Mode::kReset || mode_ == Mode::kPlay || mode_ == Mode::kBrake;
+  }
   bool reset_arrived() const { return reset_arrived_; }
   int action(std::size_t axis) const { return actions_[axis]; }
   const std::string& fault_reason() const { return fault_reason_; }
@@ -77,7 +83,8 @@ class ControlLaw {
 
  private:
   void enter(Mode mode);
-  void tick_play(const Feedback& feedback);
+  Planar tick_play(const Feedback& feedback);
+  void tick_brake();
   void tick_reset(const Feedback& feedback);
   double committed_position_m(const Feedback& feedback, std::size_t axis) const;
 

@@ -18,7 +18,7 @@ class SimulatedArm {
   explicit SimulatedArm(const GameRules& rules)
       : law_(rules), lag_{DelayLine(rules.lag_s), DelayLine(rules.lag_s)} {
     law_.arm();
-    reset({(rules.min_m[0] + rules.max_m[0]) / 2, (rules.min_m[1] + rules.max_m[1]) / 2, 0, 0});
+    reset({rules.centre_m()[0], rules.centre_m()[1], 0, 0});
   }
 
   void reset(const std::array<double, 4>& state) {
