@@ -1,6 +1,7 @@
 """The real launch file on a private master, driven as an operator would drive it."""
 
 import contextlib
+import re
 import signal
 import subprocess
 import xmlrpc.client
@@ -33,9 +34,10 @@ def write_study(folder, task=None, protocol=None, **sections):
 class Launch:
     def __init__(self, master, folder, env, arguments):
         self.master = master
-        self.env = master.env | env
+        self.env = master.env | env | {"PYTHONUNBUFFERED": "1"}
         self.session = folder / "data" / arguments["participant"]
         self._log = folder / f"launch-{len(list(folder.glob('launch-*.log')))}.log"
+        self._screens = self._log.with_suffix(".screens")
         words = [f"{name}:={value}" for name, value in arguments.items()]
         command = ["roslaunch", "--skip-log-check", "coplay_ros", "experiment.launch", "out:=data"]
         with self._log.open("w") as log:
@@ -62,16 +64,28 @@ class Launch:
     def wait_for_output(self, words, times=1):
         self.wait_for(lambda: self.output.count(words) >= times, repr(words))
 
+    def stage(self):
+        """What the participant's window was last told to show."""
+        stages = re.findall(r'"stage":"(\w+)"', self._screens.read_text().replace("\\", ""))
+        return stages[-1] if stages else None
+
     def wait_for_stage(self, stage):
-        """Until the participant's window is told to show this stage."""
-        self.wait_for_output("coplay: ")
-        found = f'\'"stage":"{stage}"\' in m.json'
-        echo = ["rostopic", "echo", "-n", "1", "--filter", found, "/screen"]
-        with subprocess.Popen(echo, env=self.env, stdout=subprocess.DEVNULL) as listener:
+        self.wait_for(lambda: self.stage() == stage, f"the stage {stage}")
+
+    @contextlib.contextmanager
+    def beside(self, *command, stdout=subprocess.DEVNULL):
+        """Run another program on the same graph."""
+        with subprocess.Popen(command, env=self.env, stdout=stdout) as process:
             try:
-                self.wait_for(lambda: listener.poll() is not None, f"the stage {stage}")
+                yield
             finally:
-                listener.kill()
+                process.kill()
+
+    @contextlib.contextmanager
+    def watching_the_screen(self):
+        echo = ("rostopic", "echo", "-p", "/screen/json")
+        with self._screens.open("w") as screens, self.beside(*echo, stdout=screens):
+            yield
 
     def wait_for_end(self):
         self.wait_for(lambda: self.process.poll() is not None, "its end")
@@ -124,4 +138,5 @@ def launched(folder, master=None, desktop=None, **arguments):
             master, folder, desktop.env if desktop else NO_DISPLAY, defaults | arguments
         )
         stack.callback(launch.end)
+        stack.enter_context(launch.watching_the_screen())
         yield launch

@@ -15,10 +15,12 @@ from pydantic import ValidationError
 from coplay.display.fonts import require_legible
 from coplay.errors import UserError
 from coplay.settings import Settings
-from coplay.simulation.partner import population_for, read_population
+from coplay.simulation.partner import draw_partner, read_population
+from coplay.simulation.session import partner_details
 from coplay.study.enrolment import default_folder
 from coplay.study.live_session import find_seat, open_live_session
 from coplay.study.session import Setup
+from coplay.study.streams import Streams
 from coplay.study.study_file import load_study
 from coplay.tasks.reach import Reach
 from coplay.tasks.task import Task
@@ -60,12 +62,18 @@ def session_parameters(arguments: Arguments) -> dict[str, Any]:
     _check_graph(arguments)
     require_legible(setup.condition)
     simulated = arguments.partner == "simulated"
-    details = _simulated_partners(task, arguments.partners) if simulated else {}
+    partners = arguments.partners and str(Path(arguments.partners).expanduser().absolute())
+    details = {}
+    if simulated:
+        population = read_population(Path(partners)) if partners else None
+        draw_partner(Streams(setup.condition, seed=0), population)  # Refuses another task's file.
+        details = partner_details(task, population)
     open_live_session(setup, seat, arguments.robot, simulated, details)
     parameters = {
         "session": str(seat.folder),
         "robot": arguments.robot,
         "partner": arguments.partner,
+        "partners": partners,
         "bag": arguments.bag,
         "plant": "arm" if task.on_arm else "physics",
         "task": task.model_dump_json(),
@@ -80,11 +88,6 @@ def _arguments(words: list[str]) -> Arguments:
     except ValidationError as error:
         problem = error.errors()[0]
         raise UserError(f"{problem['loc'][0]}:={problem['input']}: {problem['msg']}") from error
-
-
-def _simulated_partners(task: Task, file: str) -> dict[str, Any]:
-    population = population_for(task, read_population(Path(file).expanduser()) if file else None)
-    return {} if population is None else {"partners": population}
 
 
 def _check_equipment(arguments: Arguments, task: Task) -> None:

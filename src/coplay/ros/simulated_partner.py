@@ -10,7 +10,7 @@ from geometry_msgs.msg import Twist, Vector3
 
 from coplay.display.screen import Screen
 from coplay.ros import graph
-from coplay.simulation.partner import Reaction, draw_partner
+from coplay.simulation.partner import Population, Reaction, draw_partner, read_population
 from coplay.study.plan import Game, make_plan
 from coplay.study.records import SessionInfo
 from coplay.study.session import stored_condition
@@ -21,12 +21,12 @@ from coplay.study.streams import Streams
 class LivePartner:
     """Keeps time by counting the plant's ticks, as the simulated world does."""
 
-    def __init__(self, info: SessionInfo) -> None:
+    def __init__(self, info: SessionInfo, population: Population | None) -> None:
         condition = stored_condition(info)
         self._task = condition.task
         self._practice_games = condition.protocol.practice_games
         self._streams = Streams(condition, info.seed)
-        self._partner = draw_partner(self._streams, info.details.get("partners"))
+        self._partner = draw_partner(self._streams, population)
         self._games = [game for game in make_plan(condition, info.seed) if isinstance(game, Game)]
         self._game: Game | None = None
         self._tick = 0
@@ -59,6 +59,7 @@ class LivePartner:
 def main() -> None:
     rospy.init_node("simulated_partner")
     with Store(Path(rospy.get_param("/coplay/session"))) as store:
-        LivePartner(store.info)
+        file = rospy.get_param("/coplay/partners")
+        LivePartner(store.info, read_population(Path(file)) if file else None)
     graph.start_heartbeat()
     rospy.spin()

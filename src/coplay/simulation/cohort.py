@@ -7,13 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from coplay.errors import UserError
-from coplay.simulation.delivery import deliver
 from coplay.simulation.partner import Population, draw_partner, population_for
 from coplay.simulation.session import describe_simulated, play
 from coplay.simulation.workers import Job, run_jobs
 from coplay.study.records import SessionInfo
 from coplay.study.session import Setup, code_version, require_same_session
-from coplay.study.store import STORE_NAME, Packed, Store, exclusive, session_folder
+from coplay.study.store import STORE_NAME, Packed, Store, deliver, exclusive, session_folder
 from coplay.study.streams import Streams, participant_seed
 
 

@@ -11,6 +11,7 @@ from coplay.study.runner import Runner
 from coplay.study.session import Setup, open_session, stored_condition
 from coplay.study.store import Store
 from coplay.study.streams import Streams
+from coplay.tasks.task import Task
 
 
 def simulate_session(
@@ -30,11 +31,15 @@ def play(store: Store, population: Population | None) -> None:
 def describe_simulated(
     setup: Setup, participant: str, seed: int, population: Population | None
 ) -> SessionInfo:
-    """The partners are part of a session's identity, so that none is resumed with others."""
-    details = {}
-    if (population := population_for(setup.condition.task, population)) is not None:
-        content = json.dumps(population, sort_keys=True).encode()
-        details["partners"] = hashlib.sha256(content).hexdigest()[:16]
+    details = partner_details(setup.condition.task, population)
     return setup.describe(
         participant, seed, origin="simulated", robot="sim", simulated=True, details=details
     )
+
+
+def partner_details(task: Task, population: Population | None) -> dict[str, str]:
+    """The partners are part of a session's identity, so that none is resumed with others."""
+    if (population := population_for(task, population)) is None:
+        return {}
+    content = json.dumps(population, sort_keys=True).encode()
+    return {"partners": hashlib.sha256(content).hexdigest()[:16]}

@@ -68,6 +68,20 @@ def find_sessions(folder: Path) -> list[Path]:
     return sorted(path.parent for path in folder.rglob(STORE_NAME))
 
 
+def deliver(content: bytes, folder: Path) -> None:
+    """Put a store into its folder, where it appears whole or not at all."""
+    draft = folder / f".{os.getpid()}.draft"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(folder / STORE_NAME)
+    except OSError as error:
+        raise StoreUnwritable(f"Cannot write to {folder}: {error.strerror}") from error
+
+
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -89,8 +103,6 @@ class Store:
 
     @classmethod
     def create(cls, folder: Path, info: SessionInfo, inputs: Sequence[Packed] = ()) -> Self:
-        """The file appears whole or not at all, and never in the place of another."""
-        path, draft = folder / STORE_NAME, folder / f".{os.getpid()}.draft"
         with contextlib.closing(sqlite3.connect(":memory:")) as memory:
             memory.executescript(Path(__file__).with_name("schema.sql").read_text())
             memory.execute(f"PRAGMA user_version = {FORMAT}")
@@ -103,17 +115,9 @@ class Store:
             )
             memory.commit()
             content = memory.serialize()
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            if path.exists():
-                raise UserError(f"{folder} already holds a session, which is never overwritten")
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.rename(path)
-        except OSError as error:
-            raise StoreUnwritable(f"Cannot write to {folder}: {error.strerror}") from error
+        if (folder / STORE_NAME).exists():
+            raise UserError(f"{folder} already holds a session, which is never overwritten")
+        deliver(content, folder)
         return cls(folder)
 
     def __enter__(self) -> Self:

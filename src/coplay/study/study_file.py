@@ -1,7 +1,7 @@
 """Reading a study file into validated conditions, or refusing it by key and line."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -43,20 +43,20 @@ class Study:
 
     def choose(self, condition: str | None) -> str:
         """Check a condition's name. It may be left out where there is only one."""
-        if condition in self.conditions:
-            return str(condition)
-        if not condition and len(self.conditions) == 1:
-            return next(iter(self.conditions))
-        problem = f"has no condition {condition!r}" if condition else "needs a condition"
-        raise UserError(f"The study {self.name} {problem}. Choose: {', '.join(self.conditions)}")
+        return _choose(self.name, self.conditions, condition)
 
 
 def shipped_studies() -> dict[str, Path]:
     return {path.stem: path for path in sorted((SHIPPED / "studies").glob("*.yaml"))}
 
 
-def load_study(study: str | Path, overrides: Mapping[str, str] | None = None) -> Study:
-    """Load a shipped study or a file. `overrides` maps keys such as `task.lag_s` to YAML text."""
+def load_study(
+    study: str | Path, overrides: Mapping[str, str] | None = None, only: Sequence[str] = ()
+) -> Study:
+    """Load a shipped study or a file, with all its conditions or `only` some.
+
+    `overrides` maps keys such as `task.lag_s` to YAML text.
+    """
     path = _find(str(study), Path())
     tree = _read_with_bases(path, MAX_EXTENDS)
     header = _header(tree, path)
@@ -65,14 +65,27 @@ def load_study(study: str | Path, overrides: Mapping[str, str] | None = None) ->
         {key: value for key, value in tree.items() if key not in Header.model_fields},
     )
     conditions = {}
-    for name in header.conditions:
+    study_name = header.name or path.stem
+    for name in [
+        _choose(study_name, header.conditions, name) for name in only
+    ] or header.conditions:
         settings = _merge(common, tree.get("conditions", {}).get(name) or {})
         for key, text in (overrides or {}).items():
             settings = _override(settings, key, text)
         condition = _validate(Condition, settings, path)
         used_forms = {name: condition.forms[name] for name in condition.protocol.form_names}
         conditions[name] = condition.model_copy(update={"forms": used_forms})
-    return Study(header.name or path.stem, path.parent.absolute(), conditions)
+    folder = Path() if path.is_relative_to(SHIPPED) else path.parent
+    return Study(study_name, folder.absolute(), conditions)
+
+
+def _choose(study: str, names: Collection[str], name: str | None) -> str:
+    if name in names:
+        return str(name)
+    if not name and len(names) == 1:
+        return next(iter(names))
+    problem = f"has no condition {name!r}" if name else "needs a condition"
+    raise UserError(f"The study {study} {problem}. Choose: {', '.join(names)}")
 
 
 def _find(study: str, folder: Path) -> Path:

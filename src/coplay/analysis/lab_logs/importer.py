@@ -14,10 +14,9 @@ from coplay.analysis.lab_logs.familiarisation import (
 from coplay.analysis.lab_logs.log import Log
 from coplay.analysis.lab_logs.team_session import is_session_folder, read_team_session
 from coplay.errors import UserError
-from coplay.simulation.delivery import deliver
 from coplay.study.packing import pack
 from coplay.study.plan import Game, make_plan
-from coplay.study.store import STORE_NAME, Store, session_folder
+from coplay.study.store import STORE_NAME, Store, deliver, session_folder
 
 
 class Imported(NamedTuple):

@@ -1,0 +1,153 @@
+"""The operator's commands, refusals, and kills, on the real graph."""
+
+import signal
+import subprocess
+
+import pytest
+import rosbag
+import yaml
+
+from coplay.study.store import Store
+from coplay.study.study_file import load_study
+from tests.support.live import launched, write_study
+from tests.support.master import private_master
+
+# Nobody wins this, so a game is in play until the test ends it.
+ENDLESS = {"max_steps": 3000, "goal_speed_m_s": 1e-9, "goal_radius_m": 1e-6}
+
+
+def events(launch, kind):
+    with Store(launch.session) as store:
+        query = "SELECT text FROM events WHERE kind = ?"
+        return [text for (text,) in store.connection.execute(query, [kind])]
+
+
+def test_the_operator_pauses_voids_notes_and_stops(tmp_path):
+    with launched(tmp_path, study=write_study(tmp_path, task=ENDLESS)) as launch:
+        launch.wait_for_stage("playing")
+        with launched(tmp_path, master=launch.master, participant="P2") as second:
+            second.wait_for_end()
+        assert "already running" in second.output
+        assert not second.session.exists()
+
+        launch.coplay("pause")
+        launch.wait_for_stage("paused")
+        assert "0 won, 0 lost, 1 void" in launch.coplay("watch", "--once").stdout
+        launch.coplay("note", "=sneezed; <b>twice</b>")
+        launch.coplay("go")
+        launch.wait_for_stage("playing")
+        assert "Game 1 is void" in launch.coplay("void", "a phone rang").stdout
+        launch.wait_for_output("a phone rang")
+        launch.wait_for_stage("playing")
+        launch.coplay("inject", "protective_stop")
+        launch.wait_for_output("coplay: Fault")
+        assert launch.coplay("arm", check=False).returncode == 1
+        launch.coplay("stop")
+        launch.wait_for_end()
+
+    assert launch.outcomes() == [(1, True)] * 3
+    assert events(launch, "note") == ["=sneezed; <b>twice</b>"]
+    assert "protective" in events(launch, "fault")[0]
+    assert "participant:=P1" in launch.output
+
+
+def test_voiding_in_a_break_repeats_the_game_before_it(tmp_path):
+    study = write_study(tmp_path, protocol={"break_s": 600}, updates={"offline": 10})
+    with launched(tmp_path, study=study) as launch:
+        launch.wait_for_stage("break")
+        launch.coplay("void", "looked away")
+        launch.wait_for(lambda: len(launch.games()) == 2, "the repeat")
+    assert launch.outcomes() == [(1, True), (1, False)]
+
+
+def test_the_session_goes_on_after_each_node_is_killed(tmp_path):
+    nodes = "robot_movement_generation watchdog ur_hardware_interface simulated_partner"
+    nodes = [*nodes.split(), "score_visualization", "recorder"]
+    with launched(tmp_path, study=write_study(tmp_path, task=ENDLESS)) as launch:
+        for kills, node in enumerate(nodes, start=1):
+            launch.wait_for_stage("playing")
+            launch.node(f"/{node}").kill()
+            launch.wait_for_output("(train): void", times=kills)
+            launch.wait_for_stage("paused")
+            launch.arm()
+        launch.wait_for_stage("playing")
+
+    assert launch.outcomes() == [(1, True)] * (len(nodes) + 1)
+    for name in ("session-001.bag", "session-002.bag"):
+        with rosbag.Bag(str(launch.session / name)) as bag:
+            assert bag.get_message_count("/ee_state")
+
+
+def test_a_launch_goes_on_after_the_game_loop_or_the_master_is_killed(tmp_path):
+    study = write_study(tmp_path, task={"max_steps": 15}, protocol={"training_games": 4})
+    with launched(tmp_path, study=study) as launch:
+        launch.wait_for(launch.games, "a game")
+        launch.node("/rl_control").send_signal(signal.SIGKILL)
+        launch.wait_for_end()
+    before = launch.games()
+    with launched(tmp_path, study=study) as launch:
+        launch.wait_for(lambda: len(launch.games()) > len(before), "another game")
+        launch.master.kill()
+        launch.wait_for_end()
+    assert "master is gone" in launch.output
+
+    changed = tmp_path / "changed.yaml"
+    changed.write_text(f"name: short\nextends: {study}\ntask: {{goal_radius_m: 0.02}}")
+    with launched(tmp_path, study=changed) as launch:
+        launch.wait_for_end()
+    assert "-    goal_radius_m: 0.01\n+    goal_radius_m: 0.02" in launch.output
+
+    with launched(tmp_path, study=study) as launch:
+        launch.wait_for_end()
+    assert launch.games()[: len(before)] == before
+    assert [number for number, void in launch.outcomes() if not void] == [1, 2, 3, 4, 5]
+
+
+def test_a_real_arm_waits_for_the_operator_who_checks_and_calibrates_it(tmp_path):
+    study = write_study(tmp_path)
+    with private_master(tmp_path / "ros") as master:
+        arm = load_study(study).conditions["default"].task.arm_parameters()
+        master.call("setParam", "/coplay/arm", arm)
+        config = subprocess.check_output(["rospack", "find", "coplay_ros"], text=True).strip()
+        with open(f"{config}/config/ur3_kinematics.yaml") as kinematics:  # noqa: PTH123
+            master.call("setParam", "/coplay/kinematics", yaml.safe_load(kinematics)["kinematics"])
+        driver = ["rosrun", "coplay_ros", "simulated_arm", "__name:=ur_hardware_interface"]
+        with (
+            launched(tmp_path, master=master, study=study, robot="external") as launch,
+            launch.beside(*driver),
+        ):
+            launch.wait_for_output("run `coplay arm`")
+            checks = launch.coplay("doctor", study, "--out", tmp_path, check=False).stdout
+            assert "It can be armed where it is" in checks
+            assert "FAIL Keys        There is no display" in checks
+            out = tmp_path / "lab.yaml"
+            unmoved = launch.coplay("calibrate", "--out", out, typed="\n\n\n", check=False)
+            assert "at least 0.04 m" in unmoved.stderr
+            assert not out.exists()
+            assert not launch.games()
+            launch.arm()
+            launch.wait_for_end()
+            with launched(tmp_path, master=master, participant="P2") as beside_driver:
+                beside_driver.wait_for_end()
+    assert launch.outcomes() == [(1, False), (2, False)]
+    assert "driver is running" in beside_driver.output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"study": "bad.yaml"}, "bad.yaml, line 3: display.sound"),
+        ({"robot": "ur3", "robot_ip": "127.0.0.1"}, "needs the ROS package ur_robot_driver"),
+        ({"robot": "UR5"}, "robot:=UR5"),
+        ({"study": "thesis"}, "Choose: no-transfer, ppr"),
+        ({"participant": "../P1"}, "cannot be a participant's code"),
+        ({"partner": "keyboard"}, "no display"),
+    ],
+)
+def test_a_bad_launch_starts_no_node(tmp_path, arguments, cause):
+    (tmp_path / "bad.yaml").write_text("extends: demo\ndisplay:\n  sound: Fasle\n")
+    with launched(tmp_path, **arguments) as launch:
+        launch.wait_for_end()
+    assert cause in launch.output
+    assert "started with pid" not in launch.output
+    assert not (tmp_path / "data").exists()
