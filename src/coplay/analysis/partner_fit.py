@@ -1,19 +1,17 @@
 """Fitting a population of partners to recorded people, by maximum likelihood."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import NamedTuple
+import itertools
+from collections.abc import Sequence
 
 import numpy as np
+import torch
+from torch import nn
 
 from coplay.analysis.output import with_progress
-from coplay.analysis.partner_fit_data import Person, read_person
+from coplay.analysis.partner_fit_data import Person
 from coplay.errors import UserError
 from coplay.simulation.partner import Population
-from coplay.simulation.reach_habits import HOLD, Habits
-from coplay.study.enrolment import standing
-from coplay.study.session import stored_condition
-from coplay.study.store import Store, find_sessions
+from coplay.simulation.reach_habits import HOLD, PRACTICE_SIZE, SIGHT_SIZE, Habits
 from coplay.tasks.reach import Reach
 
 MIN_KEY_CHANGES = 500
@@ -23,46 +21,9 @@ HIDDEN_UNITS = 32
 UPDATES = 6000
 BATCH_SIZE = 512
 LEARNING_RATE = 0.02
+SOLO_WEIGHT = 6
+"""Familiarisation is a fiftieth of a session's steps, and would be drowned out by the rest."""
 DIGITS = 4
-
-
-class Sample(NamedTuple):
-    people: list[Person]
-    simulated: bool
-    left_out: dict[str, int]
-    """How many sessions, by the reason."""
-
-
-def gather(folder: Path) -> Sample:
-    """The people under a folder. Simulated ones count only where there are no real ones."""
-    if not (sessions := find_sessions(folder)):
-        raise UserError(f"There are no sessions under {folder}. Older logs need `coplay import`.")
-    simulated: list[Path] = []
-    left_out: dict[str, int] = {}
-
-    def leave_out(reason: str, count: int = 1) -> None:
-        left_out[reason] = left_out.get(reason, 0) + count
-
-    def read(folders: Sequence[Path]) -> Iterable[Person]:
-        for person in map(read_person, with_progress(folders, "Reading")):
-            if len(person.choices):
-                yield person
-            else:
-                leave_out("without steps or keys")
-
-    recorded = []
-    for session in sessions:
-        with Store(session) as store:
-            if not isinstance(stored_condition(store.info).task, Reach):
-                leave_out("of another task than reach, the only one with fitted partners")
-            elif standing(session).status == "excluded":
-                leave_out("excluded")
-            else:
-                (simulated if store.info.simulated else recorded).append(session)
-    real = list(read(recorded))
-    if real and simulated:
-        leave_out("simulated", len(simulated))
-    return Sample(real or list(read(simulated)), not real, left_out)
 
 
 def fit_population(people: Sequence[Person], source: str, updates: int = UPDATES) -> Population:
@@ -75,7 +36,10 @@ def fit_population(people: Sequence[Person], source: str, updates: int = UPDATES
             f"and someone with {MIN_TEAM_PLAY_S} s beside the agent. These sessions have {changes} "
             f"changes, and {len(models)} such people."
         )
-    layers, traits = _maximise_likelihood(people, updates)
+    torch.set_num_threads(1)  # Quicker at this size, and the same on any number of cores.
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        layers, traits = _maximise_likelihood(people, updates)
     habits = {
         "format": 1,
         "partner": Reach.partner,
@@ -91,42 +55,57 @@ def fit_population(people: Sequence[Person], source: str, updates: int = UPDATES
 def _maximise_likelihood(
     people: Sequence[Person], updates: int
 ) -> tuple[list[dict[str, object]], list[list[float]]]:
-    import torch
-    from torch import nn
-
     inputs = torch.from_numpy(np.concatenate([person.inputs for person in people]))
     choices = torch.from_numpy(np.concatenate([person.choices for person in people]))
-    whose = torch.arange(len(people)).repeat_interleave(
-        torch.tensor([len(person.choices) for person in people])
-    )
-    torch.set_num_threads(1)  # Quicker at this size, and the same on any number of cores.
-    with torch.random.fork_rng():
-        torch.manual_seed(0)
-        first = nn.Linear(inputs.shape[1] + TRAITS, HIDDEN_UNITS)
-        layers = [first, nn.Linear(HIDDEN_UNITS, HIDDEN_UNITS), nn.Linear(HIDDEN_UNITS, HOLD + 1)]
-        network = nn.Sequential(first, nn.Tanh(), layers[1], nn.Tanh(), layers[2])
-        traits = nn.Parameter(torch.zeros(len(people), TRAITS))
-        # What the sessions never show, such as playing alone, must have no effect.
-        first.weight.data[:, : inputs.shape[1]] *= inputs.any(dim=0)
+    counts = torch.tensor([len(person.choices) for person in people])
+    whose = torch.arange(len(people)).repeat_interleave(counts)
+    alone = inputs[:, SIGHT_SIZE] > 0
+    pool = torch.arange(len(choices)).repeat_interleave(torch.where(alone, SOLO_WEIGHT, 1))
 
-        parameters = [*network.parameters(), traits]
-        optimiser = torch.optim.Adam(parameters, fused=True)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, updates)
-        for _ in with_progress(range(updates), "Fitting"):
-            batch = torch.randint(len(choices), (BATCH_SIZE,))
-            odds = network(torch.cat([inputs[batch], traits[whose[batch]]], dim=1))
-            # A standard normal prior on weights and traits, which counts for less as data grow.
-            prior = sum(p.square().sum() for p in (traits, *(each.weight for each in layers))) / 2
-            loss = nn.functional.cross_entropy(odds, choices[batch]) + prior / len(choices)
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            schedule.step()
+    model = _Model(torch.tensor([person.team_play_s > 0 for person in people]))
+    # What the sessions never show, such as playing alone, must have no effect.
+    model.layers[0].weight.data[:, : inputs.shape[1]] *= inputs.any(dim=0)
+    optimiser = torch.optim.Adam(model.parameters(), fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, updates)
+    for _ in with_progress(range(updates), "Fitting"):
+        batch = pool[torch.randint(len(pool), (BATCH_SIZE,))]
+        loss = nn.functional.cross_entropy(model(inputs[batch], whose[batch]), choices[batch])
+        optimiser.zero_grad()
+        (loss + model.prior() / len(choices)).backward()
+        optimiser.step()
+        schedule.step()
 
-    def listed(values: torch.Tensor) -> list[list[float]]:
-        return values.detach().double().round(decimals=DIGITS).tolist()
-
-    fitted: list[dict[str, object]] = [
-        {"weights": listed(layer.weight), "biases": listed(layer.bias)} for layer in layers
+    layers: list[dict[str, object]] = [
+        {"weights": _listed(layer.weight), "biases": _listed(layer.bias)} for layer in model.layers
     ]
-    return fitted, listed(traits)
+    return layers, _listed(model.traits())
+
+
+class _Model(nn.Module):
+    def __init__(self, played_with_agent: torch.Tensor) -> None:
+        super().__init__()
+        sizes = SIGHT_SIZE + PRACTICE_SIZE + TRAITS, HIDDEN_UNITS, HIDDEN_UNITS, HOLD + 1
+        self.layers = [nn.Linear(*pair) for pair in itertools.pairwise(sizes)]
+        first, second, head = self.layers
+        self._network = nn.Sequential(first, nn.Tanh(), second, nn.Tanh(), head)
+        self._free_traits = nn.Parameter(torch.zeros(len(played_with_agent), TRAITS))
+        self._groups = nn.functional.one_hot(played_with_agent.long()).float()
+
+    def traits(self) -> torch.Tensor:
+        """Those who played only alone are alike on average to the others, so that what differs
+        is put down to the game, and carries over to every partner."""
+        sizes = self._groups.sum(dim=0).clamp(min=1)
+        return self._free_traits - self._groups @ ((self._groups / sizes).T @ self._free_traits)
+
+    def forward(self, inputs: torch.Tensor, whose: torch.Tensor) -> torch.Tensor:
+        log_odds: torch.Tensor = self._network(torch.cat([inputs, self.traits()[whose]], dim=1))
+        return log_odds
+
+    def prior(self) -> torch.Tensor:
+        """Minus the log of a standard normal prior on weights and traits."""
+        parameters = self._free_traits, *(layer.weight for layer in self.layers)
+        return torch.stack([values.square().sum() for values in parameters]).sum() / 2
+
+
+def _listed(values: torch.Tensor) -> list[list[float]]:
+    return values.detach().double().round(decimals=DIGITS).tolist()

@@ -1,6 +1,7 @@
 """Recorded sessions, as the glances and choices that partners are fitted to."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from coplay.analysis.output import with_progress
+from coplay.errors import UserError
 from coplay.simulation.reach_habits import (
     GLANCE_S,
     HOLD,
@@ -20,9 +23,10 @@ from coplay.simulation.reach_habits import (
     other_keys,
     practice,
 )
+from coplay.study.enrolment import standing
 from coplay.study.records import GameRow, KeyChange
 from coplay.study.session import stored_condition
-from coplay.study.store import Store
+from coplay.study.store import Store, find_sessions
 from coplay.tasks.reach import Reach
 from coplay.tasks.task import State
 
@@ -37,6 +41,37 @@ class Person(NamedTuple):
     choices: NDArray[np.int64]
     team_play_s: float
     last_game: int
+
+
+class Sample(NamedTuple):
+    people: list[Person]
+    simulated: bool
+    left_out: Counter[str]
+    """How many sessions, by the reason."""
+
+
+def gather(folder: Path) -> Sample:
+    """The people under a folder. Simulated ones count only where there are no real ones."""
+    if not (sessions := find_sessions(folder)):
+        raise UserError(f"There are no sessions under {folder}. Older logs need `coplay import`.")
+    real: list[Path] = []
+    simulated: list[Path] = []
+    left_out: Counter[str] = Counter()
+    for session in sessions:
+        with Store(session) as store:
+            if not isinstance(stored_condition(store.info).task, Reach):
+                left_out["of another task"] += 1
+            elif standing(session).status == "excluded":
+                left_out["of excluded participants"] += 1
+            else:
+                (simulated if store.info.simulated else real).append(session)
+    if left_out["of another task"] == len(sessions):
+        raise UserError(f"Partners are fitted to the reach task, and no session in {folder} has it")
+    chosen = real or simulated
+    people = [p for p in map(read_person, with_progress(chosen, "Reading")) if len(p.choices)]
+    left_out["without steps or keys"] = len(chosen) - len(people)
+    left_out["of simulated partners"] = len(simulated) if real else 0
+    return Sample(people, not real, +left_out)
 
 
 def read_person(folder: Path) -> Person:
@@ -81,12 +116,15 @@ def glances_of(store: Store, game_id: int, game: GameRow, task: Reach) -> list[G
 def _replay(keys: Sequence[KeyChange], duration_s: float, rules: Reach) -> Iterator[Glance]:
     plant, state, key = rules.plant(), rules.at_rest(rules.starts[0]), 0
     plant.reset(state)
+    low_m, high_m = rules.workspace.y_min_m + 0.0005, rules.workspace.y_max_m - 0.0005
     by_tick = {round(change.time_s / rules.tick_s): change.human_action for change in keys}
     for tick in range(math.floor(duration_s / rules.step_s) * rules.ticks_per_step):
         if tick % rules.ticks_per_step == 0:
             yield tick * rules.tick_s, state
         key = by_tick.get(tick, key)
         state = plant.advance(1, 0, key)
+        if not low_m < state[1] < high_m:
+            return  # Arms stop differently at a wall, and from here on the replay would drift.
 
 
 def _choices(

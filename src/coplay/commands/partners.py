@@ -46,14 +46,15 @@ def fit_partners(
     """Fit simulated partners to recorded sessions."""
     import json
 
-    from coplay.analysis.partner_fit import fit_population, gather
+    from coplay.analysis.partner_fit import fit_population
+    from coplay.analysis.partner_fit_data import gather
     from coplay.study.derived import record_derived
 
     if out.exists():
         raise UserError(f"{out} exists, and sessions may depend on it. Choose another name.")
     people, simulated, left_out = gather(folder)
     for reason, count in left_out.items():
-        typer.echo(f"Left out {count} sessions {reason}.")
+        typer.echo(f"Left out, sessions {reason}: {count}")
     glances = sum(len(person.choices) for person in people)
     who = "simulated partners" if simulated else "people"
     source = f"Fitted to {glances:,} steps of {len(people)} {who}. {credit}".strip()

@@ -20,7 +20,8 @@ def outcome_of(session: Path) -> Outcome:
     with Store(session) as store:
         (play_s,) = store.connection.execute(f"SELECT total(duration_s) {counted}").fetchone()
         blocks = store.connection.execute(
-            f"SELECT avg(outcome = 'win') {counted} AND phase = 'test' GROUP BY block ORDER BY block"
+            f"SELECT avg(outcome = 'win') {counted} AND phase = 'test' "
+            "GROUP BY block ORDER BY block"
         )
         return Outcome(play_s / 60, [share for (share,) in blocks])
 
