@@ -33,8 +33,8 @@ def sweep(
     for combination in itertools.product(*values.values()):
         overrides = dict(zip(values, combination, strict=True))
         swept = {key: value for key, value in overrides.items() if len(values[key]) > 1}
-        loaded = load_study(study, overrides)
-        for name in map(loaded.choose, dict.fromkeys(conditions or loaded.conditions)):
+        loaded = load_study(study, overrides, only=conditions)
+        for name in loaded.conditions:
             setup = Setup.load(loaded, name)
             setups.append(Setup(setup.study, _name(name, swept), setup.condition, setup.inputs))
     return setups
