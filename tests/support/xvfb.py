@@ -1,6 +1,8 @@
 """A private X server, with real key presses, clicks and screenshots."""
 
+import ctypes
 import os
+import struct
 import subprocess
 from contextlib import contextmanager
 
@@ -27,12 +29,31 @@ class Desktop:
 
     def window(self):
         """Wait for the participant's window, and return its id."""
-        search = ("xdotool", "search", "--onlyvisible", "--name", "^coplay$")
+        search = ("xdotool", "search", "--onlyvisible", "--class", "^coplay$")
         return wait_until(lambda: self.run(*search, check=False).split(), "the window")[0]
+
+    def close(self, window):
+        """Ask a window to close, as its close button does. Debian 12's xdotool cannot."""
+        xlib, client_message = ctypes.CDLL("libX11.so.6"), 33
+        xlib.XOpenDisplay.restype = ctypes.c_void_p
+        display = ctypes.c_void_p(xlib.XOpenDisplay(self.name.encode()))
+        protocols, delete = (
+            xlib.XInternAtom(display, name, False)
+            for name in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW")
+        )
+        fields = client_message, 0, True, 0, int(window), protocols, 32, delete
+        event = ctypes.create_string_buffer(struct.pack("iLiPLLil", *fields), 192)
+        xlib.XSendEvent(display, ctypes.c_ulong(int(window)), False, ctypes.c_long(0), event)
+        xlib.XCloseDisplay(display)
 
     def screenshot(self):
         """The whole desktop, as a Pillow image."""
         return ImageGrab.grab(xdisplay=self.name)
+
+    def area_of(self, colour):
+        """How many pixels of the desktop have exactly this colour."""
+        counts = self.screenshot().getcolors(1 << 24)
+        return next((count for count, found in counts if found == colour), 0)
 
 
 @contextmanager

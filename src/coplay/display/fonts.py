@@ -1,6 +1,7 @@
 """Finding a font and breaking text into lines. Pillow shapes it, so that any script works."""
 
 import importlib.util
+import logging
 import shutil
 import subprocess
 import unicodedata
@@ -44,6 +45,16 @@ def find_typeface(name: str | None) -> Typeface:
     except OSError as error:
         raise UserError(f"display.font: cannot read {typeface.regular}: {error}") from error
     return typeface
+
+
+@cache
+def typeface_or_default(name: str | None) -> Typeface:
+    """A live session has checked its font. A replay on another machine may lack it."""
+    try:
+        return find_typeface(name)
+    except UserError as error:
+        logging.getLogger(__name__).warning("%s", error)
+        return find_typeface(None)
 
 
 def _installed(family: str, weight: str) -> Path | None:

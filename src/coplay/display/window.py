@@ -1,6 +1,5 @@
 """The participant's window: it draws what the feed holds, and reports keys and answers."""
 
-import logging
 import os
 import time
 from collections.abc import Callable
@@ -112,7 +111,7 @@ class Window:
 
     def _begin(self, screen: Screen) -> None:
         before, self._screen, self._stale = self._screen, screen, True
-        if (typeface := _typeface_or_default(screen.presentation.font)) != self._typeface:
+        if (typeface := fonts.typeface_or_default(screen.presentation.font)) != self._typeface:
             self._typeface = typeface
             self._fit()
         if screen.presentation.fullscreen != bool(before and before.presentation.fullscreen):
@@ -196,7 +195,7 @@ class Window:
 
 def _start_video() -> None:
     os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
-    os.environ.setdefault("SDL_VIDEO_CENTERED", "1")
+    os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "coplay")
     os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
     if os.environ.get("DISPLAY") and os.environ.get("SDL_VIDEODRIVER", "x11") == "x11":
         # Through OpenGL, showing a frame waits for the monitor, and the keys would wait with it.
@@ -221,13 +220,3 @@ def _key_names() -> dict[int, str]:
             if key := getattr(pygame, f"K_{label}", 0) or getattr(pygame, f"K_{label.lower()}", 0):
                 names[scancode] = pygame.key.name(key)
     return names
-
-
-@cache
-def _typeface_or_default(name: str | None) -> fonts.Typeface:
-    """A live session has checked its font. A replay on another machine may lack it."""
-    try:
-        return fonts.find_typeface(name)
-    except UserError as error:
-        logging.getLogger(__name__).warning("%s", error)
-        return fonts.find_typeface(None)
