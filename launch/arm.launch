@@ -8,8 +8,8 @@
 
   <arg name="nominal" value="$(find coplay_ros)/config/ur3_kinematics.yaml"/>
   <arg name="kinematics" value="$(eval kinematics_config or nominal)"/>
-  <rosparam ns="coplay" file="$(arg kinematics)"/>
-  <rosparam ns="coplay/safety" file="$(find coplay_ros)/config/safety.yaml"/>
+  <rosparam ns="motion" file="$(arg kinematics)"/>
+  <rosparam ns="motion/safety" file="$(find coplay_ros)/config/safety.yaml"/>
 
   <node pkg="coplay_ros" type="robot_movement_generation" name="robot_movement_generation"
         respawn="true" respawn_delay="0.5" launch-prefix="$(arg prefix)"/>

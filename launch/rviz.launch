@@ -4,12 +4,12 @@
        All names are relative, so that a replay can run in a namespace. -->
   <arg name="prefix" default="" doc="A launch-prefix for each node"/>
 
-  <param name="coplay/robot_description" textfile="$(find coplay_ros)/urdf/ur3.urdf"/>
+  <param name="arm_model/description" textfile="$(find coplay_ros)/urdf/ur3.urdf"/>
   <group>
     <env name="LD_PRELOAD" value="libcoplay_ros_loopback.so"/>
-    <remap from="robot_description" to="coplay/robot_description"/>
-    <remap from="/tf" to="coplay/tf"/>
-    <remap from="/tf_static" to="coplay/tf_static"/>
+    <remap from="robot_description" to="arm_model/description"/>
+    <remap from="/tf" to="arm_model/tf"/>
+    <remap from="/tf_static" to="arm_model/tf_static"/>
     <node pkg="robot_state_publisher" type="robot_state_publisher" name="arm_model"
           launch-prefix="$(arg prefix)"/>
     <node pkg="coplay_ros" type="workspace_markers" name="workspace_markers"

@@ -104,7 +104,8 @@ std::optional<XmlRpc::XmlRpcValue> ask_node(const std::string& uri, const char* 
 }
 
 double parameter(const std::string& name) {
-  const std::string key = ros::names::resolve("coplay/" + name);
+  const bool from_study = name.rfind("arm/", 0) == 0;
+  const std::string key = ros::names::resolve((from_study ? "coplay/" : "motion/") + name);
   double value = NAN;
   std::string text;
   // YAML 1.1 takes a calibration file's 1e-05 for text, as it has no dot.

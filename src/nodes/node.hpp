@@ -50,7 +50,8 @@ std::pair<std::string, int> split_uri(const std::string& uri);
 /// Calls a method of the slave API at a node's URI. Gives nothing if the node is gone.
 std::optional<XmlRpc::XmlRpcValue> ask_node(const std::string& uri, const char* method);
 
-/// The Lookup for coplay/<name>. It asks the master, so use it only at the start.
+/// The Lookup for the study's coplay/arm/*, and the lab's motion/safety/* and motion/kinematics/*.
+/// It asks the master, so use it only at the start.
 double parameter(const std::string& name);
 
 /// Subscribes without Nagle's delay. `Argument` is the callback's: a message or a MessageEvent.

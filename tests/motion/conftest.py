@@ -1,0 +1,25 @@
+import pytest
+
+from tests.support.arm_graph import arm_graph
+
+# Time-outs that a loaded machine will not meet by chance, and quick resets.
+PATIENT = {
+    "motion_timeout_s": 1.0,
+    "joint_state_timeout_s": 1.0,
+    "watchdog_timeout_s": 1.0,
+    "holding_timeout_s": 3.0,
+}
+BRISK = {"reset_gain_per_s": 6.0, "human_acceleration_m_s2": 1.0}
+
+
+@pytest.fixture(scope="module")
+def shared_graph(tmp_path_factory):
+    with arm_graph(tmp_path_factory.mktemp("ros"), arm=BRISK, safety=PATIENT) as graph:
+        yield graph
+
+
+@pytest.fixture
+def graph(shared_graph):
+    """A whole graph, unarmed and at rest in the middle, with the dead nodes respawned."""
+    shared_graph.restore()
+    return shared_graph
