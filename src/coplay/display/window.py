@@ -195,7 +195,7 @@ class Window:
 
 def _start_video() -> None:
     os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
-    os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "coplay")
+    os.environ["SDL_VIDEO_X11_WMCLASS"] = "coplay"
     os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
     if os.environ.get("DISPLAY") and os.environ.get("SDL_VIDEODRIVER", "x11") == "x11":
         # Through OpenGL, showing a frame waits for the monitor, and the keys would wait with it.
