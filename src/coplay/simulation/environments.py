@@ -38,7 +38,7 @@ class _Referee:
         self._scaling = Scaling.to_unit_range(self.task)
         self._steps_left = 0
 
-    def observation_space(self) -> Box:
+    def observation_space(self) -> gymnasium.Space[Any]:
         return Box(-1, 1, (len(self.task.state_names),), np.float32)
 
     def begin(self, rng: np.random.Generator) -> Point:
@@ -118,7 +118,7 @@ class TwoPlayerEnv(ParallelEnv):  # type: ignore[misc]
         self.observation_spaces = dict.fromkeys(self.possible_agents, self.state_space)
         self.action_spaces = {name: Discrete(3) for name in self.possible_agents}
 
-    def observation_space(self, agent: str) -> Box:
+    def observation_space(self, agent: str) -> gymnasium.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> gymnasium.Space[Any]:

@@ -47,9 +47,10 @@ def _parse(setting: str) -> tuple[str, list[str]]:
         raise UserError(f"--set takes KEY=A,B,C, such as task.lag_s=0.03,0.1; found {setting!r}")
     listed = f"[{text}]"
     try:
-        nodes = yaml.compose(listed, yaml.BaseLoader).value
+        root = yaml.compose(listed, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise UserError(f"--set {key}: cannot split {text!r:.80} into values") from error
+    nodes = root.value if isinstance(root, yaml.SequenceNode) else []
     values = [listed[node.start_mark.index : node.end_mark.index] for node in nodes]
     if not values or len(set(values)) < len(values):
         raise UserError(f"--set {key} must list each value once; found {text!r:.80}")

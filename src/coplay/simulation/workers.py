@@ -82,7 +82,7 @@ def _run_on(client: "Client", jobs: Iterator[Job]) -> Iterator[Result]:
     from distributed import KilledWorker, as_completed
 
     running = as_completed(loop=client.loop)
-    names = {}
+    names: dict[object, str] = {}
     while True:
         try:
             room = JOBS_PER_THREAD * max(sum(client.nthreads().values()), 1) - len(names)

@@ -7,7 +7,7 @@ from coplay.analysis.lab_logs.log import Log
 from coplay.analysis.spreadsheet import BadRow, NoHeader, Row, read_rows
 from coplay.errors import UserError
 from coplay.study.condition import Condition, Protocol
-from coplay.study.records import GameRecord, GameRow, KeyChange
+from coplay.study.records import GameRecord, GameRow, KeyChange, Outcome
 from coplay.study.session import Setup
 from coplay.tasks.reach import Practice, Reach
 
@@ -66,7 +66,8 @@ def _game(number: int, row: Row) -> GameRow:
     won = duration_s < limit_s
     steps = min(math.ceil(duration_s / rules.step_s), rules.max_steps)
     reward = (steps - won) * rules.step_reward + won * rules.win_reward
-    score, outcome = rules.score(steps, reward), "win" if won else "loss"
+    score = rules.score(steps, reward)
+    outcome: Outcome = "win" if won else "loss"
     return GameRow(
         number, 1, "practice", outcome, steps, reward, score, duration_s, distance_m, "person"
     )

@@ -52,18 +52,18 @@ def read_runs(path: Path, damage: list[str]) -> list[list[LoggedStep]]:
     return runs if runs[-1] else runs[:-1]
 
 
-def runs_of(
+def match_runs(
     games: Sequence[GameRow | None], runs: Sequence[list[LoggedStep]]
-) -> list[list[LoggedStep]]:
-    """Each game's steps, or none. They must add up to the game's own length and distance."""
+) -> list[int | None]:
+    """For each game, the place of the run that adds up to its own length and distance."""
     if len(games) == len(runs):
         return [
-            run if game and len(run) == game.steps and _covers(run, game.distance_m) else []
-            for game, run in zip(games, runs, strict=True)
+            place if game and len(run) == game.steps and _covers(run, game.distance_m) else None
+            for place, (game, run) in enumerate(zip(games, runs, strict=True))
         ]
     # Rows are lost, so order proves nothing, and only the exact distance will do.
-    by_size = {(len(run), round(_distance_m(run), 5)): run for run in runs}
-    return [by_size.get((g.steps, round(g.distance_m, 5)), []) if g else [] for g in games]
+    places = {(len(run), round(_distance_m(run), 5)): place for place, run in enumerate(runs)}
+    return [places.get((g.steps, round(g.distance_m, 5))) if g else None for g in games]
 
 
 def with_steps(game: GameRow, run: list[LoggedStep], task: Reach) -> GameRecord:

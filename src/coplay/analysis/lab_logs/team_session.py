@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from coplay.analysis.lab_logs.log import Log
-from coplay.analysis.lab_logs.steps import LoggedStep, read_runs, runs_of, with_steps
+from coplay.analysis.lab_logs.steps import LoggedStep, match_runs, read_runs, with_steps
 from coplay.analysis.spreadsheet import BadRow, Row, read_rows
 from coplay.errors import UserError
 from coplay.learning.agent import Arrays
@@ -17,7 +17,7 @@ from coplay.learning.policy import thesis_actor_state
 from coplay.learning.scaling import Scaling
 from coplay.study.condition import Condition
 from coplay.study.plan import Game, make_plan
-from coplay.study.records import GameRow, Phase
+from coplay.study.records import GameRecord, GameRow, Phase
 from coplay.study.session import Setup
 from coplay.tasks.reach import Reach, Workspace
 
@@ -73,14 +73,7 @@ def read_team_session(folder: Path) -> Log:
     plan = [activity for activity in make_plan(condition, 0) if isinstance(activity, Game)]
     for phase, file in GAME_FILES.items():
         planned = [game for game in plan if game.phase == phase]
-        if 0 < len(rows[phase]) < len(planned):
-            damage.append(f"{file} lists {len(rows[phase])} of {len(planned)} games")
-        found = [_game(*pair, file, damage) for pair in zip(planned, rows[phase], strict=False)]
-        matched = zip(found, runs_of(found, runs[phase]), strict=True)
-        records = [with_steps(game, run, task) for game, run in matched if game]
-        if runs[phase] and (stepless := sum(not record.steps for record in records)):
-            damage.append(f"rl_{file} lacks the steps of {stepless} of {len(records)} games")
-        games += records
+        games += _records(task, planned, rows[phase], runs[phase], file, damage)
 
     agent = _checkpoint(folder, task, damage)
     if not games and not agent:
@@ -180,6 +173,36 @@ def _table(name: _Name, training_rows: list[Row], runs: list[list[LoggedStep]]) 
     return (
         STAVROU_TABLE if has_expert_column or name.condition == "demonstrations" else TSITOS_TABLE
     )
+
+
+def _records(
+    task: Reach,
+    planned: list[Game],
+    rows: list[Row],
+    runs: list[list[LoggedStep]],
+    file: str,
+    damage: list[str],
+) -> list[GameRecord]:
+    games = [_game(game, row, file, damage) for game, row in zip(planned, rows, strict=False)]
+    places = match_runs(games, runs)
+    # Where the games file has lost rows, a whole step log still shows which games are left.
+    placed_by_steps = len(runs) == len(planned) and len(set(places) - {None}) == len(games)
+    if 0 < len(rows) < len(planned):
+        doubt = "" if placed_by_steps else "; they are taken to be the first ones"
+        damage.append(f"{file} lists {len(rows)} of {len(planned)} games{doubt}")
+    records = []
+    for game, place in zip(games, places, strict=True):
+        if game is None:
+            continue
+        if place is None:
+            records.append(GameRecord(game, [], []))
+            continue
+        if placed_by_steps:
+            game = game._replace(game=planned[place].number, block=planned[place].block)
+        records.append(with_steps(game, runs[place], task))
+    if runs and (stepless := sum(not record.steps for record in records)):
+        damage.append(f"rl_{file} lacks the steps of {stepless} of {len(records)} games")
+    return records
 
 
 def _game(game: Game, row: Row, file: str, damage: list[str]) -> GameRow | None:
