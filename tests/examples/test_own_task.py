@@ -8,10 +8,14 @@ from pathlib import Path
 
 import pygame
 import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import parallel_api_test
 
 from coplay.display import theme
+from coplay.simulation.environments import PartneredEnv, TwoPlayerEnv
 from coplay.study.store import Store
 from coplay.study.study_file import load_study
+from tests.support.live import launched, write_study
 
 FOLDER = Path(__file__).parents[2] / "examples" / "puck"
 STUDY = FOLDER / "puck.yaml"
@@ -53,3 +57,19 @@ def test_the_view_shows_the_puck_where_it_is():
     pkgutil.resolve_name(task.view)(task, 200).draw(surface, task.at_rest((0.5, 0.5)), [])
     assert surface.get_at((145, 55))[:3] == theme.ACCENT
     assert surface.get_at((55, 145))[:3] == theme.RAISED
+
+
+@pytest.mark.filterwarnings("ignore:.*not having a spec")
+def test_it_is_a_gymnasium_and_a_pettingzoo_environment():
+    check_env(PartneredEnv({"kind": "puck:Puck", "wind_m_s2": 0.2}))
+    parallel_api_test(TwoPlayerEnv("puck:Puck"))
+
+
+def test_it_is_played_live(tmp_path):
+    task = {"kind": "puck:Puck", "max_steps": 8}
+    study = write_study(tmp_path, task, {"training_games": 0})
+    with launched(tmp_path, study=study) as launch:
+        launch.wait_for_end()
+        game = launch.games()[-1]
+    assert (game.outcome, game.steps) == ("loss", 8)
+    assert game.distance_m > 0.1

@@ -6,9 +6,6 @@ import sys
 from contextlib import contextmanager
 
 import pytest
-
-pytest.importorskip("coplay_ros.msg")
-
 from coplay_ros.msg import MotionStatus, State
 
 from coplay.ros.graph import state_of

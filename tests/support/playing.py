@@ -8,12 +8,12 @@ from coplay.study.plan import Game
 from coplay.study.streams import Streams
 
 
-def steps_taken(task, controller, people, games):
+def steps_taken(task, controller, people, games, first_person=0):
     """By person and game. A controller that gives None leaves both axes to the person."""
     condition = Condition(task=task)
     steps = np.zeros((people, games), int)
     for person in range(people):
-        world = SimulatedWorld(Streams(condition, person))
+        world = SimulatedWorld(Streams(condition, first_person + person))
         for game in range(games):
             start = task.starts[game % len(task.starts)]
             state = world.reset(Game(game + 1, "test", 1, task, start))
