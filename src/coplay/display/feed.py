@@ -16,6 +16,7 @@ class Feed:
     """Timers follow the states' stamps, so that they slow down and pause with a replay."""
 
     def __init__(self) -> None:
+        self.has_news = False
         self._lock = threading.Lock()
         self._screen: Screen | None = None
         self._moment = Moment()
@@ -31,14 +32,17 @@ class Feed:
                 self._screen = timeless
             self._moment = self._moment._replace(remaining_s=screen.remaining_s)
             self._received_s, self._received_stamp_s = time.monotonic(), self._stamp_s
+            self.has_news = True
 
     def put_state(self, state: State, actions: Actions, stamp_s: float) -> None:
         with self._lock:
             self._moment = self._moment._replace(state=state, actions=actions)
             self._stamp_s = stamp_s
+            self.has_news = True
 
     def latest(self) -> tuple[Screen | None, Moment]:
         with self._lock:
+            self.has_news = False
             if self._stamp_s and self._received_stamp_s not in (None, self._stamp_s):
                 elapsed_s = self._stamp_s - self._received_stamp_s
             else:

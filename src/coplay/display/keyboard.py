@@ -28,18 +28,23 @@ def usable_keys(screen: Screen) -> dict[str, KeyBinding]:
 
 
 class Keyboard:
-    """`press`, `release` and the rest return the actions to publish, or None if there are none."""
+    """Each method returns the actions to publish, or None if there is nothing to say."""
 
     def __init__(self) -> None:
         self._screen = Screen(stage="waiting", task=Reach())
         self._down: list[str] = []
         self._actions = Actions()
 
-    def follow(self, screen: Screen) -> None:
-        if screen.stage == "playing" and self._screen.stage != "playing":
-            # The plant has dropped all input, and a key from the countdown must not bring it back.
-            self._forget()
-        self._screen = screen
+    def follow(self, screen: Screen) -> Actions | None:
+        before, self._screen = self._screen.stage, screen
+        if screen.stage != "playing" or before == "playing":
+            return None
+        # The plant has just dropped all input. Keys that are held through a pause act again, but
+        # one from the countdown would be a head start.
+        if before == "paused" and screen.task.keys == "held" and any(self._actions):
+            return self._actions
+        self._forget()
+        return None
 
     def handle(self, key: str, pressed: bool) -> Actions | None:
         """A key event from the window."""

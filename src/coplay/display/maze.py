@@ -84,7 +84,7 @@ class MazeView(View[Maze]):
         pose = Pose(tilt_x, tilt_y, self._distance)
         ball = np.array([x, y, BALL_RADIUS])
         shapes.rounded_box(surface, surface.get_rect(), self.side_px // 32, theme.CARD)
-        ground = pose.ground_shadow(self._tray.floor, self._distance / 6)
+        ground = pose.ground_shadow(self._tray.floor, self._distance / 13)
         _fill(surface, self._pixels(pose, ground), theme.mix(theme.CARD, theme.BACKGROUND, 0.8))
         self._draw_floor(surface, pose, ball)
         self._draw_walls(surface, pose)

@@ -160,7 +160,7 @@ class Scene:
         if screen.stage == "paused":
             veil = pygame.Surface(area.size)
             veil.fill(theme.BACKGROUND)
-            veil.set_alpha(150)
+            veil.set_alpha(110)
             square.blit(veil, (0, 0))
 
     def _draw_message(self, screen: Screen, count: int) -> None:
@@ -168,11 +168,11 @@ class Scene:
         canvas, texts = self._canvas, screen.presentation.texts
         middle = (BOARD.middle[0], BOARD.y + 170) if screen.show_table else BOARD.middle
         if screen.stage == "paused":
-            card = Box.around(BOARD.middle, 520, 190)
+            card = Box.around(middle, 500, 150)
             hint = getattr(texts, f"paused_{screen.paused_by or 'operator'}")
             canvas.box(card, theme.RAISED, 22, theme.LINE)
-            canvas.text(texts.paused, card.inset(24, 0).band(26, 70), Style(42, bold=True))
-            canvas.text(hint, card.inset(24, 0).band(100, 64), Style(22))
+            canvas.text(texts.paused, card.inset(24, 0).band(16, 62), Style(40, bold=True))
+            canvas.text(hint, card.inset(24, 0).band(78, 56), Style(22))
         elif screen.stage == "countdown":
             badge = Box.around(middle, 132, 132)
             canvas.box(badge, theme.ACCENT, 66)

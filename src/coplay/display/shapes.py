@@ -62,7 +62,8 @@ def place(surface: pygame.Surface, picture: pygame.Surface, middle: Sequence[flo
 def rounded_box(surface: pygame.Surface, box: pygame.Rect, radius_px: int, colour: Colour) -> None:
     radius_px = min(radius_px, box.width // 2, box.height // 2)
     inner = box.inflate(-2 * radius_px, -2 * radius_px)
-    for corner in (inner.topleft, inner.topright, inner.bottomleft, inner.bottomright):
-        place(surface, disc(radius_px, colour), corner)
+    for x, from_x in ((box.left, 0), (inner.right, radius_px)):
+        for y, from_y in ((box.top, 0), (inner.bottom, radius_px)):
+            surface.blit(disc(radius_px, colour), (x, y), (from_x, from_y, radius_px, radius_px))
     surface.fill(colour, box.inflate(-2 * radius_px, 0))
     surface.fill(colour, box.inflate(0, -2 * radius_px))

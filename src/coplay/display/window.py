@@ -18,7 +18,9 @@ from coplay.display.sounds import Cues, Speaker
 from coplay.errors import UserError
 from coplay.study.forms import Answers
 
-FRAME_S = 1 / 60
+SHORTEST_FRAME_S = 0.012
+"""A frame follows each new state, as a clock of its own would skip some of a 60 Hz task's."""
+LONGEST_FRAME_S = 0.04
 PLAYING_POLL_S = 0.001
 """Keys are read between frames, this often."""
 IDLE_POLL_S = 0.015
@@ -44,7 +46,8 @@ class Window:
         self._down: set[str] = set()
         self._reported_down: set[str] = set()
         self._typing = False
-        self._frame_at_s = 0.0
+        self._fullscreen = False
+        self._drawn_at_s = 0.0
         self._cues = Cues()
 
         _start_video()
@@ -55,8 +58,9 @@ class Window:
         self._speaker = Speaker()
 
     def step(self) -> None:
-        if (now_s := time.monotonic()) >= self._frame_at_s:
-            self._frame_at_s = max(self._frame_at_s + FRAME_S, now_s)
+        period_s = SHORTEST_FRAME_S if self.feed.has_news or self._stale else LONGEST_FRAME_S
+        if (now_s := time.monotonic()) >= self._drawn_at_s + period_s:
+            self._drawn_at_s = now_s
             self._draw()
         for event in pygame.event.get():
             self._handle(event)
@@ -70,7 +74,12 @@ class Window:
             pygame.display.set_mode(desktop, pygame.FULLSCREEN)
         else:
             scale = min(0.9 * have / page for have, page in zip(desktop, PAGE_SIZE, strict=True))
-            pygame.display.set_mode([round(scale * side) for side in PAGE_SIZE], pygame.RESIZABLE)
+            # The call that leaves full screen keeps its size.
+            for _ in range(2 if self._fullscreen else 1):
+                pygame.display.set_mode(
+                    [round(scale * side) for side in PAGE_SIZE], pygame.RESIZABLE
+                )
+                pygame.event.pump()
         self._fullscreen = fullscreen
         self._fit()
 

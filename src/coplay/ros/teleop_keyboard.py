@@ -50,7 +50,7 @@ class Node:
     def _on_screen(self, message: msg.Screen) -> None:
         screen = Screen.model_validate_json(message.json)
         with self._lock:
-            self._keyboard.follow(screen)
+            self._publish(self._keyboard.follow(screen))
 
     def _on_key(self, event: msg.KeyEvent) -> None:
         with self._lock:

@@ -1,0 +1,31 @@
+"""`coplay replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coplay.errors import UserError
+
+app = typer.Typer()
+
+
+@app.command()
+def replay(
+    session: Annotated[Path, typer.Argument(help="A session's folder.")],
+    game: Annotated[int, typer.Option(help="The game's number, as in games.csv.")],
+    out: Annotated[Path, typer.Option(help="The GIF file to write.")],
+) -> None:
+    """Draw one game of a session as an animated GIF."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from coplay.display.animation import frames_of, write_gif
+    from coplay.study.store import STORE_NAME, Store
+
+    if out.suffix.lower() != ".gif":
+        raise UserError(f"--out must name a .gif file, not {out}")
+    with Store(session.parent if session.name == STORE_NAME else session) as store:
+        frames = frames_of(store, game)
+    write_gif(frames, out, lambda work: track(work, "Drawing", console=Console(stderr=True)))
+    print(f"Wrote {out}")
