@@ -21,6 +21,7 @@ SHORT = {
     "protocol.baseline_games": "1",
     "protocol.rounds": "2",
     "protocol.training_games": "2",
+    "protocol.random_training_games": "2",
     "protocol.test_games": "1",
     "updates.offline": "100",
 }
@@ -60,7 +61,7 @@ def test_each_conditions_updates(name, rounds, online, budget):
     assert condition.updates.online_per_step == online
     games = [activity for activity in plan if isinstance(activity, Game)]
     assert [game.phase for game in games] == ["test"] * 10 + (["train"] * 10 + ["test"] * 10) * 7
-    assert [game.random_agent for game in games] == [True] * 10 + [False] * 140
+    assert [game.random_agent for game in games] == [True] * 20 + [False] * 130
     assert sum(rounds) + online * 70 * condition.task.max_steps == budget
     assert (condition.agent.observations, condition.agent.time_out) == ("raw", "terminal")
 

@@ -27,6 +27,9 @@ protocol:
   baseline_games: 10
   rounds: 7
   training_games: 10
+  # The paper does not say how the agent explores at first. This is how the thesis's did. On raw
+  # observations an untrained actor nearly always repeats one action, and the team never learns.
+  random_training_games: 10
   test_games: 10
 
 # The paper sets 2,000 updates a round aside for the online ones: 10 trials of at most 200 steps.
