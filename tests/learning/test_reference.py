@@ -75,17 +75,18 @@ def test_reach_carries_nothing_over_from_the_game_before():
     assert reach_alone(task, used, task.starts[0], 3) == reach_alone(task, fresh, task.starts[0], 3)
 
 
-def test_looking_ahead_on_the_maze_beats_following_the_route():
-    task = Maze()
+@pytest.mark.parametrize("step_s", [0.2, 1.0])
+def test_looking_ahead_on_the_maze_beats_following_the_route(step_s):
+    task = Maze(step_s=step_s)
     aims, style = aims_on(task.layout), tuple(Style(2.0, 30.0, 6.0, 0.06))
-    following = steps_taken(task, lambda state: steer(state, aims, style)[0], people=8, games=6)
-    looking = steps_taken(task, reference(task), people=8, games=6)
+    following = steps_taken(task, lambda state: steer(state, aims, style)[0], people=8, games=3)
+    looking = steps_taken(task, reference(task), people=8, games=3)
     assert looking.max() < 200
     assert looking.mean() < 0.9 * following.mean()
 
 
 @pytest.mark.parametrize(
-    "task", [Maze(board=CORRIDOR), Maze(step_s=0.4), random_maze(1), random_maze(2)]
+    "task", [Maze(board=CORRIDOR), Maze(step_s=0.1, max_steps=400), random_maze(1), random_maze(2)]
 )
 def test_the_maze_reference_wins_under_other_settings(task):
     assert steps_taken(task, reference(task), people=2, games=2).max() < 200

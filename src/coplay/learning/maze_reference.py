@@ -23,9 +23,11 @@ Floats = NDArray[np.float64]
 
 OWN_STYLE = tuple(Style(speed=2.3, response_frames=37.0, foresight_frames=24.0, slack_rad=0.05))
 HORIZON_S = 3.0
+LEAST_STEPS = 10
 
 # The imagined people, who differ in their delay and their luck.
 PEOPLE = 64
+LEAST_DELAY_FRAMES = 12  # The slowest takes twice as long.
 PERSON_STYLE = tuple(Style(1.3, 47.0, 11.0, 0.075))
 PERSON_ERRORS = (6.0, 6.0, 0.22, 0.22, 0.055, 0.055)
 PERSON_LAPSES = 0.15
@@ -50,7 +52,7 @@ class _Model(NamedTuple):
 class MazeController:
     def __init__(self, task: Maze) -> None:
         board, rng = task.layout, np.random.default_rng(0)
-        shape = (PEOPLE, max(round(HORIZON_S / task.step_s), 2))
+        shape = (PEOPLE, max(round(HORIZON_S / task.step_s), LEAST_STEPS))
         self._model = _Model(
             walls=board.walls,
             goal=board.goal,
@@ -79,11 +81,11 @@ def _frames_left(model: _Model, state: State, action: int) -> float:
 def _play_out(model: _Model, person: int, state: State, agent: int) -> float:
     walls, goal, frames = model.walls, model.goal, model.frames_per_step
     people, horizon = model.lapses.shape
-    # Each reacts to the state of a step ago, at their own moment within the step.
-    early = person * frames // people
+    # A delay of over a step is a reaction to the step before, and the rest passes within this one.
+    steps_late, early = divmod(LEAST_DELAY_FRAMES * (people + person) // people, frames)
     seen, human = _a_step_ago(state, frames), int(np.sign(state[7]))
     for step in range(horizon):
-        judged, seen = misjudge(seen, model.errors[person, step]), state
+        judged, seen = misjudge(seen if steps_late else state, model.errors[person, step]), state
         state = roll(state, walls, goal, early, agent, human)
         if not model.lapses[person, step]:
             human = steer(judged, model.person_aims, PERSON_STYLE)[1]
