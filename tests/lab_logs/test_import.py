@@ -159,10 +159,12 @@ def test_a_lost_row_does_not_move_later_games_into_its_place(log):
     assert kept == {number: row for number, row in whole.items() if number != 3}
 
 
-def test_a_note_among_the_games_is_refused(log):
-    edit(log / "data" / "data.csv", lambda text: text.replace("\n", "\nFirst round\n", 1))
-    with pytest.raises(UserError, match="line 2: this is not a game"):
-        imported(log)
+@pytest.mark.parametrize("note", ["First round", "(s),(m)", "Total,12.5"])
+def test_a_note_among_the_games_is_refused(log, tmp_path, note):
+    for file in log / "data" / "data.csv", write_familiarisation(tmp_path):
+        edit(file, lambda text: text.replace("\n", f"\n{note}\n", 1))
+        with pytest.raises(UserError, match="line 2: this is not a game"):
+            imported(file)
 
 
 class Touch:

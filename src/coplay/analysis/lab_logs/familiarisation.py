@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from coplay.analysis.lab_logs.log import Log
+from coplay.analysis.lab_logs.log import Log, read_game_rows
 from coplay.analysis.spreadsheet import BadRow, NoHeader, Row, read_rows
 from coplay.errors import UserError
 from coplay.study.condition import Condition, Protocol
@@ -32,7 +32,7 @@ def is_games_file(path: Path) -> bool:
 
 
 def read_familiarisation(path: Path) -> Log:
-    rows = list(read_rows(path, GAME_COLUMNS))
+    rows = read_game_rows(path, GAME_COLUMNS)
     damage: list[str] = []
     try:
         keys = _read_keys(_keys_file(path), len(rows))

@@ -2,12 +2,18 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from coplay.analysis.spreadsheet import Row, read_rows
+from coplay.errors import UserError
 from coplay.learning.agent import Arrays
 from coplay.study.packing import content_hash
 from coplay.study.records import GameRecord
 from coplay.study.session import Setup
+
+SUMMARY = re.compile(r"(total|sum|mean|average)s?:?", re.IGNORECASE)
 
 
 @dataclass
@@ -36,6 +42,16 @@ class Log:
             for row, steps, keys in self.games
         ]
         return _digest((self.setup.name, games, self.agent and content_hash(self.agent)))
+
+
+def read_game_rows(path: Path, columns: Sequence[str]) -> list[Row]:
+    """A game's number is its place in the file, so a note or a total must not pass for one."""
+    rows = list(read_rows(path, columns))
+    for line, cells in rows:
+        has_number = any(re.search(r"\d", cells[column]) for column in columns)
+        if not has_number or any(map(SUMMARY.fullmatch, cells.values())):
+            raise UserError(f"{path}, line {line}: this is not a game. Remove the line.")
+    return rows
 
 
 def _digest(content: object) -> str:

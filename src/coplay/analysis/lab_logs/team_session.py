@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from coplay.analysis.lab_logs.log import Log
+from coplay.analysis.lab_logs.log import Log, read_game_rows
 from coplay.analysis.lab_logs.steps import LoggedStep, match_runs, read_runs, with_steps
-from coplay.analysis.spreadsheet import BadRow, Row, read_rows
+from coplay.analysis.spreadsheet import BadRow, Row
 from coplay.errors import UserError
 from coplay.learning.agent import Arrays
 from coplay.learning.policy import thesis_actor_state
@@ -107,15 +107,9 @@ def _parse_name(folder_name: str, damage: list[str]) -> _Name:
 
 def _game_rows(folder: Path, file: str, damage: list[str]) -> list[Row]:
     path = _find(folder, file)
-    rows = list(read_rows(path, COLUMNS)) if path and path.stat().st_size else []
+    rows = read_game_rows(path, COLUMNS) if path and path.stat().st_size else []
     if not rows:
         damage.append(f"{file} is missing or empty, and so are its games")
-    for row in rows:
-        # A game's number is its place in the file, so a note or a total would shift the others.
-        if any(re.match(r"[^\W\d]", cell) for cell in list(row.cells.values())[:1]) and not all(
-            row.cells[column] for column in COLUMNS
-        ):
-            raise UserError(f"{path}, line {row.line}: this is not a game. Remove the line.")
     return rows
 
 

@@ -1,0 +1,54 @@
+"""Time `coplay simulate` as a user runs it, with the peak memory of all its processes together.
+
+The scaling rows use sessions of one round. `--whole` uses whole ones, and takes about 8 minutes.
+"""
+
+import argparse
+import contextlib
+import subprocess
+import tempfile
+import time
+
+import psutil
+
+ONE_ROUND = ["--set=protocol.rounds=1", "--set=updates.offline=2000"]
+
+
+def measure(*options: str) -> tuple[float, float]:
+    """Seconds, and megabytes."""
+    with tempfile.TemporaryDirectory() as out:
+        began_s, peak_bytes = time.perf_counter(), 0
+        command = ["coplay", "simulate", "thesis", "--out", out, *options]
+        run = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        while run.poll() is None:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                family = [run, *run.children(recursive=True)]
+                peak_bytes = max(peak_bytes, sum(each.memory_info().rss for each in family))
+            time.sleep(0.1)
+        if run.returncode:
+            raise subprocess.CalledProcessError(run.returncode, command)
+        return time.perf_counter() - began_s, peak_bytes / 1e6
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--whole", action="store_true")
+    cases = {
+        "1 whole session, one core": ["--condition=no-transfer"],
+        "16 whole sessions, two cores": ["--workers=2", "--participants=8"],
+    }
+    if parser.parse_args().whole:
+        cases["160 whole sessions, two cores"] = ["--workers=2", "--participants=80"]
+    else:
+        for participants in 4, 40:
+            options = ["--workers=2", f"--participants={participants}", *ONE_ROUND]
+            cases[f"{2 * participants} sessions of one round, two cores"] = options
+    measure("--condition=no-transfer", *ONE_ROUND)  # Compiles the learner, if nothing has yet.
+    print("| `coplay simulate thesis` | Seconds | Peak memory, MB |\n| --- | --- | --- |")
+    for name, options in cases.items():
+        seconds, megabytes = measure(*options)
+        print(f"| {name} | {seconds:.1f} | {megabytes:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
