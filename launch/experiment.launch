@@ -19,7 +19,9 @@
 
   <node name="score_visualization" pkg="coplay_ros" type="score_visualization" respawn="true" respawn_delay="1"/>
   <node name="rl_control" pkg="coplay_ros" type="rl_control" required="true" output="screen"/>
-  <node name="recorder" pkg="coplay_ros" type="recorder" respawn="true" respawn_delay="1" if="$(arg bag)"/>
+  <node name="recorder" pkg="coplay_ros" type="recorder" respawn="true" respawn_delay="1" if="$(arg bag)">
+    <env name="LD_PRELOAD" value="libcoplay_ros_loopback.so"/>
+  </node>
 
   <node name="teleop_keyboard" pkg="coplay_ros" type="teleop_keyboard" respawn="true" respawn_delay="1"
         if="$(eval partner == 'keyboard')">

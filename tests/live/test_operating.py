@@ -110,7 +110,7 @@ def test_a_real_arm_waits_for_the_operator_who_checks_and_calibrates_it(tmp_path
         master.call("setParam", "/coplay/arm", arm)
         config = subprocess.check_output(["rospack", "find", "coplay_ros"], text=True).strip()
         with open(f"{config}/config/ur3_kinematics.yaml") as kinematics:  # noqa: PTH123
-            master.call("setParam", "/coplay/kinematics", yaml.safe_load(kinematics)["kinematics"])
+            master.call("setParam", "/motion/kinematics", yaml.safe_load(kinematics)["kinematics"])
         driver = ["rosrun", "coplay_ros", "simulated_arm", "__name:=ur_hardware_interface"]
         with (
             launched(tmp_path, master=master, study=study, robot="external") as launch,

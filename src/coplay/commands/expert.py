@@ -20,7 +20,7 @@ def expert(
     rounds: Annotated[int, typer.Option(min=1, max=1000, help="Rounds of 10 training games.")] = 30,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
-    """Train an expert with a simulated partner, or freeze one from a session."""
+    """Train an expert with simulated partners, or freeze one from a session."""
     if out.suffix != ".npz":
         raise UserError(f"An expert file's name ends in .npz, unlike {out}")
     if out.exists():
@@ -63,4 +63,4 @@ def _train(study: str, rounds: int, seed: int, out: Path) -> None:
             out,
             lambda done, total: progress.update(bar, completed=done, total=total),
         )
-    print(f"With its simulated partner, the expert won {win_share:.0%} of its last games.")
+    print(f"With simulated partners, the expert won {win_share:.0%} of its last games.")

@@ -82,4 +82,5 @@ class Learner:
         self._saved = None
         diagnostics = self.agent.learn(Lesson(updates, rng, share)) if updates else {}
         duration_s = time.perf_counter() - began_s
-        return UpdateRow(block, "offline", updates, duration_s, 0.0, **diagnostics)
+        stored = {name: diagnostics.get(name) for name in UpdateRow._field_defaults}
+        return UpdateRow(block, "offline", updates, duration_s, 0.0, **stored)

@@ -32,7 +32,7 @@ class Setup:
     def load(cls, study: Study, name: str) -> Self:
         condition = study.conditions[name]
         inputs = (
-            pack(method.load(condition.task, condition.choice_count, study.folder))
+            pack(method.load(condition.task, condition.agent, condition.choice_count, study.folder))
             for method in condition.transfer
         )
         return cls(study.name, name, condition, tuple(inputs))

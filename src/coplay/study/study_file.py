@@ -150,7 +150,7 @@ def _override(tree: Tree, dotted_key: str, text: str) -> Tree:
 
 def _validate(model: type[Model], tree: Tree, path: Path) -> Model:
     if model is Condition and isinstance(tree.get("agent"), dict):
-        tree = tree | {"agent": {"kind": "sac"} | tree["agent"]}
+        tree = tree | {"agent": tree["agent"] | {"kind": tree["agent"].get("kind", "sac")}}
     try:
         return model.model_validate(json.loads(json.dumps(tree)))
     except ValidationError as error:

@@ -46,7 +46,7 @@ class Transfer(Settings):
     kind: str
     """`policy-reuse`, `demonstrations`, `shaping`, `warm-start`, or your own as `module:Class`."""
 
-    def load(self, task: Task, choice_count: int, folder: Path) -> Arrays:
+    def load(self, task: Task, agent: AgentSettings, choice_count: int, folder: Path) -> Arrays:
         """Read what the method needs from disk, with paths relative to `folder`.
 
         It is stored with the session, so neither a resumed session nor a cluster's worker reads

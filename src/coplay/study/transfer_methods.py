@@ -35,11 +35,11 @@ class PolicyReuse(Transfer):
     greedy: bool = False
     """Whether the expert takes its likeliest action instead of sampling one."""
 
-    def load(self, task: Task, choice_count: int, folder: Path) -> Arrays:
-        agent = load_agent(find_source(self.expert, folder), task.kind, self.block)
-        if (found := Policy.from_state(agent).action_count) != choice_count:
+    def load(self, task: Task, agent: AgentSettings, choice_count: int, folder: Path) -> Arrays:
+        expert = load_agent(find_source(self.expert, folder), task.kind, self.block)
+        if (found := Policy.from_state(expert).action_count) != choice_count:
             raise UserError(f"{self.expert} has {found} actions, but this agent has {choice_count}")
-        return {name: agent[name] for name in agent if name.startswith(("actor.", "scaling."))}
+        return {name: expert[name] for name in expert if name.startswith(("actor.", "scaling."))}
 
     def hooks(self, task: Task, agent: AgentSettings, loaded: Arrays) -> Hooks:
         return _Reuse(self, Policy.from_state(loaded), Scaling.from_state(loaded))
@@ -73,7 +73,7 @@ class Demonstrations(Transfer):
     shares: tuple[Share, ...] = Field((0.8, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1), min_length=1)
     """The share of each batch, by round. The last one holds for any later round."""
 
-    def load(self, task: Task, choice_count: int, folder: Path) -> Arrays:
+    def load(self, task: Task, agent: AgentSettings, choice_count: int, folder: Path) -> Arrays:
         games = [load_games(find_source(s, folder), task, self.last_games) for s in self.sources]
         steps = Experience._make(map(np.concatenate, zip(*games, strict=True)))
         return steps._replace(choices=steps.choices % choice_count)._asdict()
@@ -123,8 +123,11 @@ class WarmStart(Transfer):
     block: int | None = Field(None, ge=1)
     """From a session, the agent of this test block instead of the last."""
 
-    def load(self, task: Task, choice_count: int, folder: Path) -> Arrays:
-        return load_agent(find_source(self.agent, folder), task.kind, self.block)
+    def load(self, task: Task, agent: AgentSettings, choice_count: int, folder: Path) -> Arrays:
+        saved = load_agent(find_source(self.agent, folder), task.kind, self.block)
+        # Tried now, so that an agent that does not fit is refused before there is a session.
+        _Start(self.agent, saved).seed(agent.build(task, choice_count, seed=0))
+        return saved
 
     def hooks(self, task: Task, agent: AgentSettings, loaded: Arrays) -> Hooks:
         return _Start(self.agent, loaded)
