@@ -12,6 +12,7 @@ if(SKBUILD)
   find_package(nanobind CONFIG REQUIRED)
   nanobind_add_module(_motion NOMINSIZE LTO src/motion/control_law.cpp src/motion/python_module.cpp)
   target_include_directories(_motion PRIVATE src)
+  #catkin_lint: ignore_once undefined_target
   install(TARGETS _motion LIBRARY DESTINATION coplay)
   return()
 endif()
@@ -69,17 +70,20 @@ add_node(workspace_markers src/nodes/markers_node.cpp)
 
 add_library(${PROJECT_NAME}_loopback SHARED src/nodes/loopback.cpp)
 install(TARGETS ${PROJECT_NAME}_loopback LIBRARY DESTINATION ${CATKIN_PACKAGE_LIB_DESTINATION})
-catkin_add_env_hooks(50.coplay_ros SHELLS sh DIRECTORY ${PROJECT_SOURCE_DIR}/scripts/env-hooks)
+catkin_add_env_hooks(50.${PROJECT_NAME} SHELLS sh DIRECTORY ${PROJECT_SOURCE_DIR}/scripts/env-hooks)
 
 # Most of the build is reading ROS's and Eigen's headers, which a unity build does once a target.
 set_target_properties(${PROJECT_NAME}_motion ${PROJECT_NAME}_node PROPERTIES UNITY_BUILD ON)
 
 if(CATKIN_ENABLE_TESTING)
+  #catkin_lint: ignore uninstalled_target
   add_executable(${PROJECT_NAME}_motion_probe tests/motion/probe.cpp)
   set_target_properties(${PROJECT_NAME}_motion_probe PROPERTIES OUTPUT_NAME motion_probe)
   target_link_libraries(${PROJECT_NAME}_motion_probe ${PROJECT_NAME}_motion)
 endif()
 
+# scripts/start, env, setup and test belong to a clone, and are not installed.
+#catkin_lint: ignore uninstalled_script
 catkin_install_python(
   PROGRAMS
     scripts/nodes/physics
@@ -92,4 +96,4 @@ catkin_install_python(
     scripts/nodes/teleop_keyboard
   DESTINATION ${CATKIN_PACKAGE_BIN_DESTINATION})
 install(DIRECTORY config launch urdf DESTINATION ${CATKIN_PACKAGE_SHARE_DESTINATION})
-install(PROGRAMS scripts/only_with DESTINATION ${CATKIN_PACKAGE_SHARE_DESTINATION}/scripts)
+install(PROGRAMS scripts/only_with DESTINATION ${CATKIN_PACKAGE_BIN_DESTINATION})

@@ -2,7 +2,7 @@
 <package format="3">
   <name>coplay_ros</name>
   <version>0.1.0</version>
-  <description>Nodes for studying a person and a robot that learn a task together.</description>
+  <description>Study a person and a robot learning a task together.</description>
   <maintainer email="coplay@example.org">The coplay maintainers</maintainer>
   <license>BSD-3-Clause</license>
 

@@ -20,8 +20,7 @@ CASES = [
 
 
 def main() -> None:
-    print("| Case | Games | Most outside (mm) | Height error (mm) | Fastest joint (of its limit) |")
-    print("| --- | --- | --- | --- | --- |")
+    rows = []
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for name, games, arm, plant in CASES:
             jobs = [
@@ -31,10 +30,12 @@ def main() -> None:
             shown = track(jobs, name, console=Console(stderr=True), transient=True)
             sessions = [job.result() for job in shown]
             worst = {key: max(session[key] for session in sessions) for key in sessions[0]}
-            print(
+            rows.append(
                 f"| {name} | {games:,} | {1e3 * worst['outside_m']:.2f} "
                 f"| {1e3 * worst['height_error_m']:.2f} | {worst['joint_speed_share']:.0%} |"
             )
+    print("| Case | Games | Most outside (mm) | Height error (mm) | Fastest joint (of its limit) |")
+    print("| --- | --- | --- | --- | --- |", *rows, sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,32 +1,67 @@
 #include "nodes/lifelines.hpp"
 
 #include <poll.h>
+#include <ros/network.h>
 #include <ros/xmlrpc_manager.h>
 #include <xmlrpcpp/XmlRpcSocket.h>
 
 #include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <sstream>
 
+#include "motion/settings.hpp"
 #include "nodes/node.hpp"
 
 namespace coplay {
+
+namespace {
+
+/// Whether a local process has been killed, or is exiting. See /proc/pid/stat in proc(5).
+bool is_dying(int pid) {
+  constexpr unsigned long kExitingFlag = 0x4;
+  constexpr int kFlagsField = 9;
+  constexpr int kPendingSignalsField = 31;
+  std::ifstream file(format("/proc/%d/task/%d/stat", pid, pid));
+  std::string line;
+  if (!std::getline(file, line) || line.find(')') == std::string::npos) return false;
+  std::istringstream fields(line.substr(line.rfind(')') + 1));  // The name may hold spaces.
+  std::string field;
+  for (int number = 3; fields >> field; ++number) {
+    if (number == kFlagsField && (std::stoul(field) & kExitingFlag)) return true;
+    if (number == kPendingSignalsField) return std::stoul(field) & (1UL << (SIGKILL - 1));
+  }
+  return false;
+}
+
+}  // namespace
 
 class Lifelines::Line {
  public:
   explicit Line(const std::string& uri) {
     const auto [host, port] = split_uri(uri);
     connected_ = XmlRpc::XmlRpcSocket::connect(socket_, host, port);
+    if (!connected_ || host != ros::network::getHost()) return;
+    // On a thread of its own, as a frozen peer never answers.
+    std::thread([uri, local_pid = local_pid_] {
+      auto pid = ask_node(uri, "getPid");
+      if (pid && pid->getType() == XmlRpc::XmlRpcValue::TypeInt) *local_pid = int(*pid);
+    }).detach();
   }
   Line(const Line&) = delete;
   ~Line() { XmlRpc::XmlRpcSocket::close(socket_); }
 
   bool intact() const {
     pollfd hang_up{socket_, POLLRDHUP, 0};
-    return connected_ && poll(&hang_up, 1, 0) <= 0;
+    if (!connected_ || poll(&hang_up, 1, 0) > 0) return false;
+    // The kernel frees a process's memory before its sockets: 40 ms for one that holds torch.
+    return *local_pid_ == 0 || !is_dying(*local_pid_);
   }
 
  private:
   int socket_ = XmlRpc::XmlRpcSocket::socket();
   bool connected_ = false;
+  std::shared_ptr<std::atomic<int>> local_pid_ = std::make_shared<std::atomic<int>>(0);
 };
 
 Lifelines::Lifelines()

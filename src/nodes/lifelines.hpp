@@ -13,7 +13,8 @@ namespace coplay {
 ///
 /// roscpp hides that: it goes on counting a killed publisher while it tries to reconnect. So this
 /// keeps an idle connection to each publisher's XML-RPC port, which the kernel closes with the
-/// process. It needs no master and no help from the publisher.
+/// process. A local one is watched in /proc as well. This needs no master and no help from the
+/// publisher, so it covers the driver and the stock teleop node too.
 class Lifelines {
  public:
   Lifelines();

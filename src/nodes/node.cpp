@@ -99,7 +99,10 @@ std::optional<XmlRpc::XmlRpcValue> ask_node(const std::string& uri, const char* 
   XmlRpc::XmlRpcValue response;
   request[0] = ros::this_node::getName();
   XmlRpc::XmlRpcClient client(host.c_str(), port, "/");
-  if (!client.execute(method, request, response) || client.isFault()) return std::nullopt;
+  if (!client.execute(method, request, response) || client.isFault() ||
+      response.getType() != XmlRpc::XmlRpcValue::TypeArray) {
+    return std::nullopt;
+  }
   return response[2];
 }
 

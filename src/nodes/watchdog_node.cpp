@@ -32,12 +32,13 @@ class Watchdog {
     if (motion_.moving) pulse_.note_gap();
 
     // A latch lasts until the motion node is heard to be unarmed, so it cannot just carry on.
-    if (!motion_.armed || status_.reason.empty()) {
-      status_.reason = problem();
-      if (motion_.armed && !status_.reason.empty())
-        ROS_WARN("Stopping: %s", status_.reason.c_str());
-    }
+    const bool was_clear = status_.reason.empty();
+    if (was_clear || !motion_.armed) status_.reason = problem();
     publish();
+    // After the zeros, as a terminal can block.
+    if (was_clear && motion_.moving && !status_.reason.empty()) {
+      ROS_WARN("Stopping the arm: %s", status_.reason.c_str());
+    }
   }
 
   std::string problem() const {

@@ -117,6 +117,10 @@ class ArmGraph(Client):
             else:
                 stand_in = (sys.executable, "-m", "tests.support.stand_in", name)
                 self.spawn(name, *stand_in, stdin=subprocess.PIPE)
+        self.follow(*names)
+
+    def follow(self, *names):
+        """Listen to these nodes afresh, as is needed after each start."""
         if MOTION in names:
             self.statuses = self.listen(MOTION, "/motion_status", MotionStatus)
             self.states = self.listen(MOTION, "/ee_state", State)

@@ -29,6 +29,7 @@ TOPICS = {
         "/ur_hardware_interface/safety_mode": (SafetyMode, lambda mode: SafetyMode(int(mode))),
     },
 }
+TOPICS["both_players"] = TOPICS["rl_control"] | TOPICS["teleop_keyboard"]
 
 
 def main(name):
