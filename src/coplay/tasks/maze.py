@@ -35,6 +35,7 @@ class Maze(Task):
         "w": KeyBinding("agent", 1),
         "s": KeyBinding("agent", -1),
     }
+    goal_catches: ClassVar[bool] = True
     view: ClassVar[str] = "coplay.display.maze:MazeView"
     partner: ClassVar[str] = "coplay.simulation.maze_partner:make_partner"
     reference: ClassVar[str | None] = "coplay.learning.maze_reference:MazeController"

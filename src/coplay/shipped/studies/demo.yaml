@@ -6,9 +6,10 @@ task:
   reset_gain_per_s: 2
 
 agent:
-  kind: sac
+  kind: adaptive
 
 protocol:
+  before: [reach-instructions]
   practice_games: 2
   baseline_games: 2
   training_games: 3
