@@ -1,6 +1,7 @@
 import contextlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -122,6 +123,24 @@ def test_an_interrupted_run_goes_on_where_it_stopped(tmp_path, expected):
     assert progress == [2, 3, 4, 5, 6]
     assert {path: path.stat().st_ino for path in first} == first
     assert results(tmp_path) == expected
+
+
+def test_ctrl_c_stops_a_cluster_quietly_and_leaves_only_whole_sessions(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    with subprocess.Popen(
+        ["coplay", *COMMAND, "--out", tmp_path, "--participants=500", "--workers=2"],
+        stderr=subprocess.PIPE,
+        text=True,
+        env=os.environ | {"TMPDIR": str(scratch)},
+        process_group=0,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as command:
+        assert any(line.startswith("Simulated 1 of") for line in command.stderr)
+        os.killpg(command.pid, signal.SIGINT)
+        assert "Traceback" not in command.stderr.read()
+    assert command.returncode == 130
+    assert 1 <= len(results(tmp_path)) < 1000
+    assert not find_sessions(scratch)
 
 
 def test_a_run_is_not_resumed_with_other_settings_or_partners(tmp_path):

@@ -4,13 +4,15 @@ import contextlib
 import itertools
 import logging
 import os
+import signal
+import tempfile
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from coplay.errors import UserError
 
 if TYPE_CHECKING:
-    from distributed import Client
+    from distributed import Client, Worker
 
 CONNECT_S = 10
 WAIT_FOR_WORKERS_S = 600
@@ -36,32 +38,46 @@ def run_jobs(
     if not count or (workers == 1 and not scheduler):
         yield from ((job.name, _attempt(job.work)) for job in jobs)
         return
-    with _connect(scheduler) if scheduler else local_cluster(workers) as client:
+    with _connect(scheduler) if scheduler else _local_cluster(workers) as client:
         yield from _run_on(client, jobs)
 
 
 @contextlib.contextmanager
-def local_cluster(workers: int) -> Iterator["Client"]:
+def _local_cluster(workers: int) -> Iterator["Client"]:
     from distributed import Client, LocalCluster
 
-    # Dask runs any code that reaches it, so nothing may listen beyond this machine.
-    cluster = LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        memory_limit=0,
-        silence_logs=logging.CRITICAL,
-    )
-    with cluster, Client(cluster, set_as_default=False) as client:
+    with (
+        # Ours to remove, since a worker that is stopped in mid-session leaves its files behind.
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            # Dask runs any code that reaches it, so nothing may listen beyond this machine.
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            memory_limit=0,
+            silence_logs=logging.CRITICAL,
+            preload=[__name__],
+            local_directory=scratch,
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
         yield client
+
+
+def dask_setup(worker: "Worker") -> None:
+    """Dask calls this in each local worker. Ctrl-C is left to the command, which stops them."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tempfile.tempdir = worker.local_directory
 
 
 @contextlib.contextmanager
 def _connect(scheduler: str) -> Iterator["Client"]:
     from distributed import Client
 
+    # Its tracebacks would bury the message that says what to do.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(scheduler, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
