@@ -26,7 +26,7 @@ def export(sessions: Sequence[Session], out: Path, anonymise: bool = False) -> l
     keyed = _with_new_codes(sessions) if anonymise else [_keyed(s) for s in sessions]
 
     written: list[Path] = []
-    with drafting(out, written) as draft, contextlib.ExitStack() as stack:
+    with drafting(out, "export", written) as draft, contextlib.ExitStack() as stack:
         files = {}
         for name, table in tables.items():
             header = [column.name for column in (*KEY, *table.columns)]
@@ -69,7 +69,7 @@ def _with_new_codes(sessions: Sequence[Session]) -> list[tuple[Row, Session]]:
 
 
 def _require_nothing_else(out: Path, names: set[str]) -> None:
-    others = {path.name for path in out.glob("[!.]*")} - names
+    others = {path.name for path in out.glob("[!.]*")} - names - {"coplay-export-draft"}
     if others:
         raise UserError(
             f"{out} already holds {min(others)}, which could be shared by mistake. "

@@ -2,13 +2,13 @@
 
 import contextlib
 import csv
-import tempfile
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -40,18 +40,27 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]
 
 
 @contextlib.contextmanager
-def drafting(out: Path, written: list[Path]) -> Iterator[Path]:
+def drafting(out: Path, kind: str, written: list[Path]) -> Iterator[Path]:
     """A folder to write in. Its files move to `out`, and are listed in `written`, only if all
     went well, so that a failure leaves the earlier results as they were."""
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=out) as draft:
-        yield Path(draft)
-        for path in sorted(path for path in Path(draft).rglob("*") if path.is_file()):
+    draft = out / f"coplay-{kind}-draft"
+    shutil.rmtree(draft, ignore_errors=True)  # What a killed run left.
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        for path in sorted(path for path in draft.rglob("*") if path.is_file()):
             target = out / path.relative_to(draft)
-            target.parent.mkdir(parents=True, exist_ok=True)
+            target.parent.mkdir(exist_ok=True)
             written.append(path.replace(target))
+    finally:
+        shutil.rmtree(draft)
 
 
-def with_progress(items: Sequence[T], doing: str) -> Iterable[T]:
+def progress_bars() -> Progress:
     console = Console(stderr=True)
-    return track(items, doing, console=console, transient=True, disable=not console.is_terminal)
+    return Progress(console=console, transient=True, disable=not console.is_terminal)
+
+
+def with_progress(items: Sequence[T], doing: str) -> Iterator[T]:
+    with progress_bars() as progress:
+        yield from progress.track(items, description=doing)

@@ -19,7 +19,12 @@ class Session:
     """Its path under the surveyed folder. Unlike the participant's code, it is always unique."""
     info: SessionInfo
     standing: Standing
-    finished: bool
+    position: int
+    """How many activities of its plan are done."""
+
+    @property
+    def finished(self) -> bool:
+        return self.position >= self.info.plan_length
 
 
 def survey(folder: Path) -> list[Session]:
@@ -27,7 +32,7 @@ def survey(folder: Path) -> list[Session]:
     for found in find_sessions(folder):
         name = found.relative_to(folder).as_posix() if found != folder else folder.resolve().name
         with reading(found) as store:
-            sessions.append(Session(found, name, store.info, standing(found), store.finished))
+            sessions.append(Session(found, name, store.info, standing(found), store.position))
     if not sessions:
         raise UserError(
             f"There are no sessions under {folder}. Older lab logs need `coplay import` first."

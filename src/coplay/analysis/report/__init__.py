@@ -1,0 +1,1 @@
+"""`coplay report`: figures, tables and a methods text on one page."""
