@@ -6,6 +6,7 @@
 #include <xmlrpcpp/XmlRpcSocket.h>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <fstream>
 #include <sstream>
@@ -16,6 +17,9 @@
 namespace coplay {
 
 namespace {
+
+/// rospy hangs up on a connection that has been idle for 60 s, so each is replaced well before.
+constexpr std::chrono::seconds kLineLifetime{15};
 
 /// Whether a local process has been killed, or is exiting. See /proc/pid/stat in proc(5).
 bool is_dying(int pid) {
@@ -38,10 +42,11 @@ bool is_dying(int pid) {
 
 class Lifelines::Line {
  public:
-  explicit Line(const std::string& uri) {
+  Line(const std::string& uri, int known_pid)
+      : local_pid_(std::make_shared<std::atomic<int>>(known_pid)) {
     const auto [host, port] = split_uri(uri);
     connected_ = XmlRpc::XmlRpcSocket::connect(socket_, host, port);
-    if (!connected_ || host != ros::network::getHost()) return;
+    if (!connected_ || known_pid != 0 || host != ros::network::getHost()) return;
     // On a thread of its own, as a frozen peer never answers.
     std::thread([uri, local_pid = local_pid_] {
       auto pid = ask_node(uri, "getPid");
@@ -50,6 +55,9 @@ class Lifelines::Line {
   }
   Line(const Line&) = delete;
   ~Line() { XmlRpc::XmlRpcSocket::close(socket_); }
+
+  int local_pid() const { return *local_pid_; }
+  bool old() const { return std::chrono::steady_clock::now() - made_ > kLineLifetime; }
 
   bool intact() const {
     pollfd hang_up{socket_, POLLRDHUP, 0};
@@ -61,7 +69,8 @@ class Lifelines::Line {
  private:
   int socket_ = XmlRpc::XmlRpcSocket::socket();
   bool connected_ = false;
-  std::shared_ptr<std::atomic<int>> local_pid_ = std::make_shared<std::atomic<int>>(0);
+  std::shared_ptr<std::atomic<int>> local_pid_;
+  std::chrono::steady_clock::time_point made_ = std::chrono::steady_clock::now();
 };
 
 Lifelines::Lifelines()
@@ -94,7 +103,8 @@ void Lifelines::refresh() {
     if (std::string(link[2]) != "i" || std::string(link[3]) == "INTRAPROCESS") continue;
     const std::string uri = link[1];
     auto& line = by_uri_[uri];
-    if (!line) line = std::make_shared<Line>(uri);
+    if (!line) line = std::make_shared<Line>(uri, 0);
+    if (line->old() && line->intact()) line = std::make_shared<Line>(uri, line->local_pid());
     by_uri.emplace(uri, line);
     by_topic.emplace(std::string(link[4]), line);
   }

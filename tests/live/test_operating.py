@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import time
 
 import pytest
 import rosbag
@@ -51,10 +52,12 @@ def test_the_operator_pauses_voids_notes_and_stops(tmp_path):
     assert "participant:=P1" in launch.output
 
 
-def test_voiding_in_a_break_repeats_the_game_before_it(tmp_path):
+def test_a_long_break_latches_nothing_and_voiding_in_it_repeats_the_game_before(tmp_path):
     study = write_study(tmp_path, protocol={"break_s": 600}, updates={"offline": 10})
     with launched(tmp_path, study=study) as launch:
         launch.wait_for_stage("break")
+        time.sleep(62)  # rospy drops connections that are idle for a minute.
+        assert "Fault" not in launch.coplay("watch", "--once").stdout
         launch.coplay("void", "looked away")
         launch.wait_for(lambda: len(launch.games()) == 2, "the repeat")
     assert launch.outcomes() == [(1, True), (1, False)]

@@ -108,7 +108,8 @@ def test_status_shows_everyone(folder):
     "sheet",
     [
         'participant,fun,hand,more\nP001,4,Left,"=1+1, <b>"\nP002,,,\n',
-        "\ufeffMy study\r\n\r\nMore;Participant;FUN;Hand\r\n=1+1, <b>;p001;4,0;left\r\n;;;\r\n;P002;;\r\n",
+        "\ufeffMy study\r\n\r\nMore;Participant;FUN;Hand\r\n"
+        "=1+1, <b>;p001;4,0;left\r\n;;;\r\n;P002;;\r\n",
     ],
 )
 def test_paper_answers_are_stored_once(folder, tmp_path, sheet):
