@@ -4,7 +4,6 @@ import ctypes
 import math
 import os
 import queue
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -12,21 +11,20 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-import pygame
 import rospy
 from coplay_ros import msg
 from geometry_msgs.msg import Point, Twist
-from tests.support.live import launched, write_study
-from tests.support.master import Master, private_master, wait_until
-from tests.support.window_probe import node
-from tests.support.xvfb import Desktop, private_desktop
+from std_msgs.msg import Empty
 
-from coplay.display import theme
 from coplay.display.scene import BOARD, Scene
 from coplay.display.screen import Screen
 from coplay.ros import graph
 from coplay.ros.score_visualization import Node
 from coplay.tasks.reach import Reach
+from tests.support.live import launched, write_study
+from tests.support.master import Master, private_master
+from tests.support.window_probe import node
+from tests.support.xvfb import Desktop, private_desktop
 
 PLAY_S = 10
 PRESSES = 400
@@ -48,7 +46,7 @@ def maze_frames(master: Master, folder: Path) -> Iterator[Row]:
     draws_s: list[float] = []
     draw = Scene.draw
 
-    def timed_draw(scene: Scene, screen: Screen, moment: object) -> list[pygame.Rect]:
+    def timed_draw(scene: Scene, screen: Screen, moment: object) -> list:
         start_s = time.perf_counter()
         changed = draw(scene, screen, moment)
         if screen.stage != "playing":
@@ -60,12 +58,13 @@ def maze_frames(master: Master, folder: Path) -> Iterator[Row]:
         return changed
 
     Scene.draw = timed_draw
-    with launched(folder, master, study=study):
-        sys.argv.append("__name:=benchmark")
+    with launched(folder, master, study=study) as launch:
+        rospy.names.reload_mappings(["__name:=benchmark"])
         window = Node()._window
         while sum(periods_s) < PLAY_S:
+            assert launch.process.poll() is None, launch.output
             window.step()
-    pygame.quit()
+    window.close()
     yield "Maze, frames a second with online updates on", f"{1 / np.mean(periods_s):.1f}"
     yield "Maze, time between frames", _spread_ms(periods_s)
     yield "Maze, drawing a frame", _spread_ms(draws_s)
@@ -91,7 +90,8 @@ def reach_keys(env: dict[str, str], desktop: Desktop) -> Iterator[Row]:
 
     start_s = time.perf_counter()
     with node("score_visualization", env) as window, node("teleop_keyboard", env):
-        wait_until(lambda: desktop.area_of(theme.WIN), "the first screen")
+        # The first heartbeat follows the first screen.
+        rospy.wait_for_message("/heartbeat/score_visualization", Empty, timeout=60)
         yield "From the node's start to its first screen", f"{time.perf_counter() - start_s:.2f} s"
         process = psutil.Process(window.pid)
         for stage in ("break", "playing"):

@@ -7,7 +7,7 @@
   <group ns="replay">
     <!-- This repairs and checks the bag. If it refuses, no node starts. -->
     <param name="player" type="yaml" command='$(find coplay_ros)/scripts/nodes/replay_bag --player
-        "$(arg bag)" "$(arg rate)" "$(arg rviz)"'/>
+        "bag=$(arg bag)" "rate=$(arg rate)" "rviz=$(arg rviz)"'/>
     <param name="coplay/arm" type="yaml" if="$(arg rviz)"
            command='$(find coplay_ros)/scripts/nodes/replay_bag --arm "$(arg bag)"'/>
 

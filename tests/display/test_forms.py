@@ -1,4 +1,6 @@
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +13,8 @@ from coplay.settings import SHIPPED
 from coplay.study import located_yaml
 from coplay.study.condition import Condition
 from coplay.study.forms import MAX_ANSWER_CHARACTERS, Form, Item
-from coplay.study.presentation import Texts
+from coplay.study.presentation import Presentation, Texts
+from coplay.study.study_file import load_study
 from coplay.tasks.reach import Reach
 
 TYPEFACE = fonts.find_typeface(None)
@@ -115,10 +118,20 @@ def test_the_shipped_forms_claim_no_validation_and_give_no_learning_away():
     fonts.require_legible(Condition(task=Reach(), forms=forms))
 
 
+def test_the_manual_names_every_text_and_its_examples_load(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "window.md").read_text()
+    assert {*Texts.model_fields, *Presentation.model_fields} <= set(re.findall(r"`(\w+)`", manual))
+    examples = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
+    (tmp_path / "study.yaml").write_text("".join(["task: {kind: reach}\n", *examples]))
+    (condition,) = load_study(tmp_path / "study.yaml").conditions.values()
+    fonts.require_legible(condition)
+    assert (condition.display.texts.win, len(condition.forms)) == ("Νίκη", 4)
+
+
 def test_a_font_is_found_by_its_file_or_its_family():
     serif = TYPEFACE.regular.with_name("DejaVuSerif.ttf")
     assert fonts.find_typeface(str(serif)).regular == serif
-    if not fonts.shutil.which("fc-list"):
+    if not shutil.which("fc-list"):
         pytest.skip("fontconfig is not installed")
     regular, bold = fonts.find_typeface("dejavu serif")
     assert (regular.name, bold.name) == ("DejaVuSerif.ttf", "DejaVuSerif-Bold.ttf")

@@ -86,7 +86,7 @@ def english():
 
 @pytest.mark.parametrize("name", Texts.model_fields)
 def test_each_text_can_be_replaced(name, english):
-    greek = Texts(**{name: {"i": "Ξ"} if name == "key_caps" else "Ελληνικά"})
+    greek = Texts(**{name: {"I": "Ξ"} if name == "key_caps" else "Ελληνικά"})
     assert any(a != b for a, b in zip(english, every_picture(greek), strict=True))
 
 
@@ -143,6 +143,12 @@ def test_the_key_in_force_is_lit_only_in_play():
 
     assert lit_height(1) < lit_height(0) < lit_height(-1)
     assert lit_height(1, "countdown") is None
+
+
+@pytest.mark.parametrize("y", [-100, -20, 20, 100])
+def test_a_pause_leaves_the_ball_in_sight(y):
+    paused = picture(Moment(10, Maze().at_rest((-16, y))), stage="paused", task=Maze())
+    assert red_part(paused).sum() > 50
 
 
 def test_a_hidden_table_shows_no_dot():

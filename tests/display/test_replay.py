@@ -110,11 +110,11 @@ def test_rviz_gets_the_workspace_of_the_recorded_task(tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["."], "Try bag:="),
-        (["empty.bag"], "no message on /screen"),
-        (["notes.txt"], "not a bag"),
-        (["a.bag", "0"], "rate:=0: "),
-        (["a.bag"], "There is no display"),
+        (["bag=."], "Try bag:="),
+        (["bag=empty.bag"], "no message on /screen"),
+        (["bag=notes.txt"], "not a bag"),
+        (["bag=a.bag", "rate=0"], "rate:=0: "),
+        (["bag=a.bag"], "There is no display"),
     ],
 )
 def test_a_bad_launch_is_refused_with_its_cause(words, message, tmp_path, monkeypatch):
@@ -124,6 +124,6 @@ def test_a_bad_launch_is_refused_with_its_cause(words, message, tmp_path, monkey
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("sys.argv", ["replay_bag", "--player", *[*words, "1"][:2], "false"])
+    monkeypatch.setattr("sys.argv", ["replay_bag", "--player", "rate=1", "rviz=false", *words])
     with pytest.raises(SystemExit, match=message):
         replay_bag.main()

@@ -22,7 +22,7 @@ def draw_key_guide(canvas: Canvas, area: Box, screen: Screen, in_force: Actions 
         return
     row_count = sum(len(rows) for _, rows in sections)
     fixed_height = 2 * PADDING + NOTE_HEIGHT + (HEADING_HEIGHT + SECTION_GAP) * len(sections)
-    row_height = min((area.height - fixed_height) / row_count, 82)
+    row_height = min((area.height - fixed_height) / row_count, 92)
     card = area._replace(height=fixed_height + row_count * row_height)
     canvas.box(card, theme.CARD)
 

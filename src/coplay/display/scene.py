@@ -137,7 +137,7 @@ class Scene:
         count = countdown_number(screen, moment.remaining_s) if screen.stage == "countdown" else 0
         if self._is_stale(BOARD, (count, screen.show_table and _coarse(task, state))):
             self._draw_board(screen, state)
-            self._draw_message(screen, count)
+            self._draw_message(screen, state, count)
 
     def _extend_trail(self, task: Task, point: Point) -> None:
         low, high = task.bounds
@@ -163,11 +163,15 @@ class Scene:
             veil.set_alpha(110)
             square.blit(veil, (0, 0))
 
-    def _draw_message(self, screen: Screen, count: int) -> None:
+    def _draw_message(self, screen: Screen, state: State, count: int) -> None:
         """Above the middle while the view is shown, so that the goal stays in sight."""
         canvas, texts = self._canvas, screen.presentation.texts
-        middle = (BOARD.middle[0], BOARD.y + 170) if screen.show_table else BOARD.middle
+        middle = (BOARD.middle[0], BOARD.y + 150) if screen.show_table else BOARD.middle
         if screen.stage == "paused":
+            # Play goes on at once, so the card must not hide the ball.
+            low, high = screen.task.bounds
+            if screen.show_table and state[1] > (low[1] + high[1]) / 2:
+                middle = middle[0], 2 * BOARD.middle[1] - middle[1]
             card = Box.around(middle, 500, 150)
             hint = getattr(texts, f"paused_{screen.paused_by or 'operator'}")
             canvas.box(card, theme.RAISED, 22, theme.LINE)

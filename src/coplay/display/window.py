@@ -68,6 +68,9 @@ class Window:
         playing = self._screen is not None and self._screen.stage in ("countdown", "playing")
         time.sleep(PLAYING_POLL_S if playing else IDLE_POLL_S)
 
+    def close(self) -> None:
+        pygame.quit()
+
     def _open(self, fullscreen: bool) -> None:
         desktop = pygame.display.get_desktop_sizes()[0]
         if fullscreen:

@@ -1,6 +1,6 @@
 """/replay/player: `rosbag play` of only what is shown, and only ever under /replay.
 
-replay.launch first runs it with `--player BAG RATE RVIZ` and `--arm BAG`, in the user's own folder,
+replay.launch first runs it with `--player ARGUMENTS` and `--arm BAG`, in the user's own folder,
 to refuse a bad launch or print the parameters.
 """
 
@@ -18,6 +18,7 @@ from pydantic import Field, ValidationError
 from coplay.display.screen import Screen
 from coplay.errors import UserError
 from coplay.ros import bags, graph
+from coplay.ros.launch_arguments import read_arguments
 from coplay.settings import Settings
 from coplay.tasks.reach import Reach
 from coplay.tasks.task import Task
@@ -36,7 +37,7 @@ def main() -> None:
     try:
         match sys.argv[1:]:
             case ["--player", *words]:
-                print(yaml.safe_dump(player_parameters(_arguments(words))))
+                print(yaml.safe_dump(player_parameters(read_arguments(Arguments, words))))
             case ["--arm", bag]:
                 print(yaml.safe_dump(arm_parameters(Path(bag))))
             case _:
@@ -58,14 +59,6 @@ def arm_parameters(bag: Path) -> dict[str, float]:
     if not isinstance(task, Reach):
         raise UserError(f"The {task.kind} task uses no arm, so leave rviz:= out")
     return task.arm_parameters()
-
-
-def _arguments(words: list[str]) -> Arguments:
-    try:
-        return Arguments.model_validate(dict(zip(Arguments.model_fields, words, strict=True)))
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise UserError(f"{problem['loc'][0]}:={problem['input']}: {problem['msg']}") from error
 
 
 def _open(given: Path) -> tuple[Path, Task]:

@@ -25,6 +25,7 @@ class Node(rospy.SubscribeListener):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self._window = Window(self._publish_key, self._send_answers)
+        self._subscribed = threading.Event()
         rospy.init_node("score_visualization")
         self._keys = rospy.Publisher(
             graph.KEY_EVENTS, msg.KeyEvent, self, tcp_nodelay=True, queue_size=100
@@ -36,14 +37,19 @@ class Node(rospy.SubscribeListener):  # type: ignore[misc]
         beat, beat_at_s = graph.heartbeat(), 0.0
         while not (rospy.is_shutdown() or self._window.closed):
             self._window.step()
+            if self._subscribed.is_set():
+                self._subscribed.clear()
+                self._publish_key(FOCUS, self._window.focused)
             if time.monotonic() >= beat_at_s:
                 beat_at_s = time.monotonic() + graph.HEARTBEAT_PERIOD_S
                 beat()
+        self._window.close()
         if self._window.closed:
             time.sleep(FLUSH_S)
 
     def peer_subscribe(self, topic_name: str, topic_publish: object, peer_publish: object) -> None:
-        self._publish_key(FOCUS, self._window.focused)
+        # Answered by the drawing loop, so that an old value cannot overtake a change.
+        self._subscribed.set()
 
     def _on_screen(self, message: msg.Screen) -> None:
         self._window.feed.put_screen(Screen.model_validate_json(message.json))

@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints, field_validator
 from coplay.settings import Settings
 
 Words = Annotated[str, StringConstraints(max_length=200)]
+KeyName = Annotated[str, StringConstraints(to_lower=True)]
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
@@ -63,7 +64,7 @@ class Texts(Settings):
     """Under the key guide, where keys are latched."""
     held: Words = "A key acts while you hold it down."
     """Under the key guide, where keys are held."""
-    key_caps: dict[str, Words] = Field(default_factory=dict)
+    key_caps: dict[KeyName, Words] = Field(default_factory=dict)
     """What is printed on the lab's keys, by their names on a US keyboard, such as `{i: Ι}`."""
     rest: Words = "Take a break"
     """The heading of a break."""
