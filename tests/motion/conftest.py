@@ -2,19 +2,12 @@ import pytest
 
 from tests.support.arm_graph import arm_graph
 
-# Time-outs that a loaded machine will not meet by chance, and quick resets.
-PATIENT = {
-    "motion_timeout_s": 1.0,
-    "joint_state_timeout_s": 1.0,
-    "watchdog_timeout_s": 1.0,
-    "holding_timeout_s": 3.0,
-}
 BRISK = {"reset_gain_per_s": 6.0, "human_acceleration_m_s2": 1.0}
 
 
 @pytest.fixture(scope="module")
 def shared_graph(tmp_path_factory):
-    with arm_graph(tmp_path_factory.mktemp("ros"), arm=BRISK, safety=PATIENT) as graph:
+    with arm_graph(tmp_path_factory.mktemp("ros"), arm=BRISK) as graph:
         yield graph
 
 

@@ -274,6 +274,14 @@ def test_12_the_motion_node_delivers_zeros_on_its_way_out(graph, number):
     assert_still(graph)
 
 
+def test_12_rosnode_kill_delivers_zeros_too(graph):
+    graph.cruise()
+    graph.signal(WATCHDOG, signal.SIGSTOP)
+    graph.ask(MOTION, "shutdown", "rosnode kill")
+    assert graph.processes[MOTION].wait() == 0
+    assert_still(graph)
+
+
 def test_13_a_clock_jump_and_bursts_change_nothing(graph):
     graph.cruise()
     graph.inject("clock_jump")

@@ -7,6 +7,7 @@ import subprocess
 
 import psutil
 import pytest
+import yaml
 
 from tests.support.arm import ARM, KINEMATICS, ROOT, program
 from tests.support.arm_graph import COMMAND_TOPIC, DRIVER, MOTION, PEERS, WATCHDOG, arm_graph
@@ -102,6 +103,40 @@ def test_the_stock_teleop_node_is_missed_even_without_a_heartbeat_or_a_master(tm
         assert graph.next(graph.statuses, 3)[-1].mode == "hold"
         graph.signal("teleop_keyboard")
         assert "no keyboard node" in graph.wait_for_mode("fault").reason
+
+
+def test_an_arm_jogged_roughly_into_place_is_brought_in_by_the_reset(tmp_path):
+    with arm_graph(tmp_path, nodes=[*PEERS, DRIVER, WATCHDOG]) as graph:
+        moved = {"x_min_m": -0.229, "height_m": 0.203, "reset_gain_per_s": 6.0}
+        graph.master.call("setParam", "/coplay/arm", ARM | moved)
+        graph.start(MOTION)
+        graph.arm()
+        assert "reset it first" in graph.call("/play", True).message
+        assert graph.call("/reset", [-0.22, 0.25]).success
+        position = graph.next_states(2)[-1].position
+        assert (position.x, position.z) == pytest.approx((-0.22, 0.203), abs=5e-4)
+        assert graph.call("/play", True).success
+
+
+def test_a_real_arm_gets_the_drivers_bring_up_with_velocity_control(tmp_path):
+    driver = tmp_path / "ur_robot_driver"
+    (driver / "launch").mkdir(parents=True)
+    (driver / "package.xml").write_text("<package><name>ur_robot_driver</name></package>")
+    names = ["robot_ip", "kinematics_config", "controllers", "stopped_controllers"]
+    echoes = "".join(f'<arg name="{n}"/><param name="{n}" value="$(arg {n})"/>' for n in names)
+    (driver / "launch/ur3_bringup.launch").write_text(f"<launch>{echoes}</launch>")
+
+    def describe(option):
+        command = ["roslaunch", option, "coplay_ros", "arm.launch", "robot:=ur3", "robot_ip:=arm"]
+        path = {"ROS_PACKAGE_PATH": f"{tmp_path}:{os.environ['ROS_PACKAGE_PATH']}"}
+        return subprocess.check_output(command, env=os.environ | path, text=True)
+
+    assert describe("--nodes").split() == [f"/{MOTION}", f"/{WATCHDOG}"]
+    given = yaml.safe_load(describe("--dump-params"))
+    assert given["/robot_ip"] == "arm"
+    assert given["/kinematics_config"].endswith("config/ur3_kinematics.yaml")
+    assert "joint_group_vel_controller" in given["/controllers"].split()
+    assert given["/stopped_controllers"] == "scaled_pos_joint_traj_controller"
 
 
 def test_the_simulated_arm_has_the_drivers_quirks(tmp_path):

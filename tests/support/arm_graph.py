@@ -25,6 +25,13 @@ MOTION, WATCHDOG, DRIVER = "robot_movement_generation", "watchdog", "ur_hardware
 COMMAND_TOPIC = "/joint_group_vel_controller/command"
 PEERS = ["rl_control", "teleop_keyboard", "score_visualization"]
 NODES = [*PEERS, DRIVER, WATCHDOG, MOTION]
+# Time-outs that a loaded machine will not meet by chance.
+PATIENT = {
+    "motion_timeout_s": 1.0,
+    "joint_state_timeout_s": 1.0,
+    "watchdog_timeout_s": 1.0,
+    "holding_timeout_s": 3.0,
+}
 SERVICES = {"/reset": Reset, "/play": SetBool, f"/{DRIVER}/inject_fault": Text}
 
 
@@ -210,10 +217,10 @@ class ArmGraph(Client):
 
 
 @contextmanager
-def arm_graph(home, *, arm=None, safety=None, heartbeats=PEERS, nodes=NODES):
+def arm_graph(home, *, arm=None, heartbeats=PEERS, nodes=NODES):
     with private_master(home) as master:
         master.call("setParam", "/coplay", {"arm": ARM | (arm or {}), "heartbeats": heartbeats})
-        master.call("setParam", "/motion/safety", SAFETY | (safety or {}))
+        master.call("setParam", "/motion/safety", SAFETY | PATIENT)
         master.call("setParam", "/motion/kinematics", KINEMATICS)
         graph = ArmGraph(master)
         try:
