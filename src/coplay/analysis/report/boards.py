@@ -77,7 +77,7 @@ def _team(results: Results, details: Details, session: Session, blocks: list[int
     games = games[(games.session == session.name) & (games.phase == "test")]
     games = games[games.id.isin(details.games_with_steps)]
     columns = SAMPLE_GAMES + 1
-    panels = canvas.panels(len(blocks) * columns, columns, height_in=1.85)
+    panels = canvas.panels(len(blocks) * columns, columns, height_in=1.92)
     for index, block in enumerate(blocks):
         *boards, counts = panels[index * columns : (index + 1) * columns]
         played = games[games.block == block]
@@ -127,8 +127,8 @@ def _heat_maps(
         mesh = axes.pcolormesh(
             *_edges(task, GRID), shares[condition, block], cmap="Blues", norm=scale
         )
-        title = f"{canvas.wrapped(condition, 16 if small else 32)}\nBlock {block}, n = {len(maps[condition][block])}"
-        _draw_board(axes, task, title)
+        name = canvas.wrapped(condition, 16 if small else 32)
+        _draw_board(axes, task, f"{name}\nBlock {block}, n = {len(maps[condition][block])}")
         axes.plot(*task.goal, label="Goal", **GOAL)
     figure = canvas.with_legend(panels)
     figure.colorbar(mesh, ax=panels, label="Share of steps (%)", shrink=0.8, aspect=30, pad=0.02)
@@ -149,12 +149,17 @@ def _size(task: Task) -> str:
     return f"Each board is {width} × {height} {task.length_unit}, with x to the right and y up."
 
 
-def _draw_board(axes: Axes, task: Task, title: str) -> None:
+def _draw_outline(axes: Axes, task: Task, title: str) -> None:
     x, y = _edges(task, 1)
-    margin = 0.02 * max(np.ptp(x), np.ptp(y))
-    axes.set(xlim=(x[0] - margin, x[1] + margin), ylim=(y[0] - margin, y[1] + margin))
-    axes.set(title=title, aspect="equal", xticks=[], yticks=[])
-    axes.spines[:].set(visible=True, color="#999999")
+    # The view is left to fit what is drawn, for a real arm may overshoot the outline.
+    axes.plot(x[[0, 1, 1, 0, 0]], y[[0, 0, 1, 1, 0]], color="#999999", linewidth=0.6)
+    axes.use_sticky_edges = False
+    axes.set(title=title, aspect="equal", xticks=[], yticks=[], xmargin=0.025, ymargin=0.025)
+    axes.spines[:].set(visible=False)
+
+
+def _draw_board(axes: Axes, task: Task, title: str) -> None:
+    _draw_outline(axes, task, title)
     x, y = (edges[:-1] + np.diff(edges) / 2 for edges in _edges(task, 240))
     walls = ~np.asarray(task.has_room_at(*np.meshgrid(x, y)))
     if walls.any():
@@ -174,8 +179,7 @@ def _draw_counts(axes: Axes, task: Task, visits: NDArray[np.int64]) -> None:
     counts = visits.reshape(COARSE_GRID, merged, COARSE_GRID, merged).sum(axis=(1, 3))
     x, y = _edges(task, COARSE_GRID)
     axes.pcolormesh(x, y, counts, cmap="Blues", vmin=0)
-    axes.set(title=counted(int(counts.sum()), "step"), aspect="equal", xticks=[], yticks=[])
-    axes.spines[:].set(visible=True, color="#999999")
+    _draw_outline(axes, task, counted(int(counts.sum()), "step"))
     for (row, column), count in np.ndenumerate(counts):
         colour = "white" if count > 0.6 * counts.max() else "black"
         centre = (x[column : column + 2].mean(), y[row : row + 2].mean())

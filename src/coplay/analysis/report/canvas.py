@@ -95,9 +95,10 @@ def label_axes(axes: Axes, x: str, y: str = "", title: str = "") -> None:
 
 def draw_means(axes: Axes, rows: pd.DataFrame, column: str, conditions: Sequence[str]) -> None:
     """By block, each condition's mean over participants, with its standard error."""
-    cells = rows.groupby(["condition", "block"], sort=False)[column].agg(["mean", "sem"])
-    for condition, own in cells.reset_index().groupby("condition", sort=False):
-        index, own = conditions.index(str(condition)), own.sort_values("block")
+    cells = rows.groupby(["condition", "block"])[column].agg(["mean", "sem"]).reset_index()
+    for index, condition in enumerate(conditions):
+        if (own := cells[cells.condition == condition]).empty:
+            continue
         line = look(index).line
         block, mean, error = (own[name].to_numpy() for name in ("block", "mean", "sem"))
         low, high = mean - error, mean + error
@@ -106,7 +107,7 @@ def draw_means(axes: Axes, rows: pd.DataFrame, column: str, conditions: Sequence
         else:
             block = block + 0.4 * ((index + 0.5) / len(conditions) - 0.5)
             axes.vlines(block, low, high, color=line["color"], linewidth=0.7)
-        axes.plot(block, mean, label=str(condition), **line)
+        axes.plot(block, mean, label=condition, **line)
     axes.set_xlim(rows.block.min() - 0.4, rows.block.max() + 0.4)
 
 

@@ -48,6 +48,10 @@ def questionnaires(results: Results, details: dict[str, Details]) -> Iterator[It
         forms = {name: form for s in results.settings.values() for name, form in s.forms.items()}
         yield _chart(scores, results.conditions, forms)
         keys = ["form", "occasion", "condition", "points"]
+        occasions = sorted(set(scores.occasion), key=_in_order_asked)
+        in_order = scores.assign(turn=scores.occasion.map(occasions.index)).sort_values(
+            ["form", "turn"]
+        )
         rows = [
             [
                 forms[str(name)].title,
@@ -58,7 +62,7 @@ def questionnaires(results: Results, details: dict[str, Details]) -> Iterator[It
                 len(own),
                 mean_and_sd(own.score),
             ]
-            for (name, occasion, condition, points), own in scores.groupby(keys)
+            for (name, occasion, condition, points), own in in_order.groupby(keys, sort=False)
         ]
         header = ["Form", "Validated", "Occasion", "Condition", "Scale", "n", "Mean (SD)"]
         caption = (
@@ -102,8 +106,8 @@ def _chart(scores: pd.DataFrame, conditions: list[str], forms: dict[str, Form]) 
             mean, error = own.score.mean(), own.score.sem()
             axes.vlines(x, mean - error, mean + error, color=line["color"])
             axes.plot(x, mean, ms=5, label=str(condition), **line)
-        title = f"{name}{'' if forms[str(name)].validated else ' (not validated)'}"
-        canvas.label_axes(axes, "", "Score", title)
+        caveat = "" if forms[str(name)].validated else " (not validated)"
+        canvas.label_axes(axes, "", f"Score{caveat}", str(name))
         axes.set_xticks(range(len(occasions)), occasions, rotation=90 * (len(occasions) > 3))
         axes.set(xlim=(-0.5, len(occasions) - 0.5), ylim=(0.7, rows.points.max() + 0.3))
         axes.set_yticks(range(1, rows.points.max() + 1))
