@@ -11,7 +11,7 @@ import rospy
 from coplay_ros.msg import State
 from std_msgs.msg import Bool, Float64MultiArray
 
-from benchmarks.live_session import memory_mb
+from benchmarks.measuring import memory_mb
 from coplay.display import theme
 from coplay.ros import graph
 from tests.support.live import launched, write_study
@@ -50,7 +50,7 @@ def session(folder, master, desktop):
         graph.subscribe(command, Float64MultiArray, lambda _: commands_s.append(time.monotonic()))
         graph.subscribe(graph.TRAIN, Bool, lambda _: training_s.append(time.monotonic()))
         latencies_ms = key_latencies_s(launch, desktop) * 1e3
-        memory = memory_mb(launch)
+        memory = memory_mb(launch.process.pid) + memory_mb(master.process.pid)
         launch.wait_for_end()
     times_s = np.array(commands_s)
     began_s, ended_s = training_s[-2:]

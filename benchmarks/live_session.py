@@ -16,19 +16,10 @@ from pathlib import Path
 import psutil
 import rosbag
 
+from benchmarks.measuring import memory_mb
 from tests.support.live import launched
 
 SAMPLE_S = 10
-
-
-def memory_mb(launch):
-    """The resident sets of roslaunch, the master and every node, with shared pages in each."""
-    root = psutil.Process(launch.process.pid)
-    total = psutil.Process(launch.master.process.pid).memory_info().rss
-    for process in [root, *root.children(recursive=True)]:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
-    return total / 1e6
 
 
 def play(folder, arguments, spinners):
@@ -39,7 +30,7 @@ def play(folder, arguments, spinners):
             stack.enter_context(launch.beside(sys.executable, "-c", "while True: pass"))
         launch.wait_for_stage("playing")
         while launch.process.poll() is None:
-            memory.append(memory_mb(launch))
+            memory.append(memory_mb(launch.process.pid) + memory_mb(launch.master.process.pid))
             busy.append(psutil.cpu_percent(SAMPLE_S))
             if launch.stage() == "paused":
                 launch.coplay("arm", check=False)  # The latch is counted, and the session goes on.

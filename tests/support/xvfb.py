@@ -46,6 +46,21 @@ class Desktop:
         xlib.XSendEvent(display, ctypes.c_ulong(int(window)), False, ctypes.c_long(0), event)
         xlib.XCloseDisplay(display)
 
+    @contextmanager
+    def keyboard(self):
+        """Give a function that taps a keycode at once, where xdotool must first start."""
+        xlib, xtest = ctypes.CDLL("libX11.so.6"), ctypes.CDLL("libXtst.so.6")
+        xlib.XOpenDisplay.restype = ctypes.c_void_p
+        display = ctypes.c_void_p(xlib.XOpenDisplay(self.name.encode()))
+
+        def tap(keycode):
+            for down in (True, False):
+                xtest.XTestFakeKeyEvent(display, keycode, down, ctypes.c_ulong(0))
+            xlib.XFlush(display)
+
+        yield tap
+        xlib.XCloseDisplay(display)
+
     def screenshot(self):
         """The whole desktop, as a Pillow image."""
         return ImageGrab.grab(xdisplay=self.name)

@@ -10,10 +10,10 @@ from xmlrpc.client import ServerProxy
 
 import rosgraph
 import yaml
-from pydantic import ValidationError
 
 from coplay.display.fonts import require_legible
 from coplay.errors import UserError
+from coplay.ros.launch_arguments import read_arguments
 from coplay.settings import Settings
 from coplay.simulation.partner import draw_partner, read_population
 from coplay.simulation.session import partner_details
@@ -47,7 +47,7 @@ class Arguments(Settings):
 
 def main() -> None:
     try:
-        print(yaml.safe_dump(session_parameters(_arguments(sys.argv[1:]))))
+        print(yaml.safe_dump(session_parameters(read_arguments(Arguments, sys.argv[1:]))))
     except (UserError, OSError) as error:
         sys.exit(f"\ncoplay: {error}\n")
 
@@ -80,14 +80,6 @@ def session_parameters(arguments: Arguments) -> dict[str, Any]:
         "heartbeats": ["rl_control", "score_visualization", *PARTNER_NODES[arguments.partner]],
     }
     return parameters | ({"arm": task.arm_parameters()} if isinstance(task, Reach) else {})
-
-
-def _arguments(words: list[str]) -> Arguments:
-    try:
-        return Arguments.model_validate(dict(word.split("=", 1) for word in words))
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise UserError(f"{problem['loc'][0]}:={problem['input']}: {problem['msg']}") from error
 
 
 def _check_equipment(arguments: Arguments, task: Task) -> None:
