@@ -3,9 +3,11 @@
 #include <poll.h>
 #include <ros/network.h>
 #include <ros/xmlrpc_manager.h>
+#include <sys/socket.h>
 #include <xmlrpcpp/XmlRpcSocket.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <fstream>
@@ -17,9 +19,6 @@
 namespace coplay {
 
 namespace {
-
-/// rospy hangs up on a connection that has been idle for 60 s, so each is replaced well before.
-constexpr std::chrono::seconds kLineLifetime{15};
 
 /// Whether a local process has been killed, or is exiting. See /proc/pid/stat in proc(5).
 bool is_dying(int pid) {
@@ -42,11 +41,11 @@ bool is_dying(int pid) {
 
 class Lifelines::Line {
  public:
-  Line(const std::string& uri, int known_pid)
-      : local_pid_(std::make_shared<std::atomic<int>>(known_pid)) {
+  explicit Line(const std::string& uri) {
     const auto [host, port] = split_uri(uri);
-    connected_ = XmlRpc::XmlRpcSocket::connect(socket_, host, port);
-    if (!connected_ || known_pid != 0 || host != ros::network::getHost()) return;
+    dead_ = !XmlRpc::XmlRpcSocket::connect(socket_, host, port) ||
+            getpeername(socket_, address(), &address_size_) != 0;
+    if (dead_ || host != ros::network::getHost()) return;
     // On a thread of its own, as a frozen peer never answers.
     std::thread([uri, local_pid = local_pid_] {
       auto pid = ask_node(uri, "getPid");
@@ -56,21 +55,41 @@ class Lifelines::Line {
   Line(const Line&) = delete;
   ~Line() { XmlRpc::XmlRpcSocket::close(socket_); }
 
-  int local_pid() const { return *local_pid_; }
-  bool old() const { return std::chrono::steady_clock::now() - made_ > kLineLifetime; }
-
-  bool intact() const {
-    pollfd hang_up{socket_, POLLRDHUP, 0};
-    if (!connected_ || poll(&hang_up, 1, 0) > 0) return false;
+  /// Never blocks.
+  bool intact() {
+    // A live server may hang up on an idle caller, as rospy's does after 60 s. Only a dead one
+    // refuses the next call, which on this machine is known at once.
+    for (int look = 0; look < 2 && !dead_ && hung_up(); ++look) dead_ = refused() || !redial();
     // The kernel frees a process's memory before its sockets: 40 ms for one that holds torch.
-    return *local_pid_ == 0 || !is_dying(*local_pid_);
+    return !dead_ && (*local_pid_ == 0 || !is_dying(*local_pid_));
   }
 
  private:
+  bool hung_up() const {
+    pollfd hang_up{socket_, POLLRDHUP, 0};
+    return poll(&hang_up, 1, 0) > 0;
+  }
+
+  bool refused() const {
+    int error = 0;
+    socklen_t size = sizeof error;
+    getsockopt(socket_, SOL_SOCKET, SO_ERROR, &error, &size);
+    return error != 0 && error != ECONNRESET && error != EPIPE;
+  }
+
+  bool redial() {
+    XmlRpc::XmlRpcSocket::close(socket_);
+    socket_ = socket(address_.ss_family, SOCK_STREAM | SOCK_NONBLOCK, 0);
+    return connect(socket_, address(), address_size_) == 0 || errno == EINPROGRESS;
+  }
+
+  sockaddr* address() { return reinterpret_cast<sockaddr*>(&address_); }
+
   int socket_ = XmlRpc::XmlRpcSocket::socket();
-  bool connected_ = false;
-  std::shared_ptr<std::atomic<int>> local_pid_;
-  std::chrono::steady_clock::time_point made_ = std::chrono::steady_clock::now();
+  sockaddr_storage address_{};
+  socklen_t address_size_ = sizeof address_;
+  bool dead_ = false;  // For good, so that another program on the same port cannot pass for it.
+  std::shared_ptr<std::atomic<int>> local_pid_ = std::make_shared<std::atomic<int>>(0);
 };
 
 Lifelines::Lifelines()
@@ -103,8 +122,7 @@ void Lifelines::refresh() {
     if (std::string(link[2]) != "i" || std::string(link[3]) == "INTRAPROCESS") continue;
     const std::string uri = link[1];
     auto& line = by_uri_[uri];
-    if (!line) line = std::make_shared<Line>(uri, 0);
-    if (line->old() && line->intact()) line = std::make_shared<Line>(uri, line->local_pid());
+    if (!line) line = std::make_shared<Line>(uri);
     by_uri.emplace(uri, line);
     by_topic.emplace(std::string(link[4]), line);
   }

@@ -68,6 +68,11 @@ def test_the_status_shows_the_margin_to_a_false_latch(graph):
     assert 0 < status.period_p99_s <= status.period_max_s
 
 
+def test_a_live_peer_that_hangs_up_on_idle_callers_is_not_taken_for_dead(graph):
+    graph.arm()
+    assert {status.mode for status in graph.next(graph.statuses, 15)} == {"hold"}
+
+
 def test_the_nodes_listen_on_loopback_only(graph):
     for name in (MOTION, WATCHDOG, DRIVER):
         sockets = psutil.Process(graph.processes[name].pid).net_connections("tcp")

@@ -3,6 +3,7 @@
 It beats that node's heartbeat, and publishes each line of its input: TOPIC REPEAT VALUE...
 """
 
+import socketserver
 import sys
 
 import rospy
@@ -11,6 +12,7 @@ from genpy.dynamic import generate_dynamic
 from geometry_msgs.msg import Twist, Vector3
 from std_msgs.msg import Bool, Empty, Float64, Float64MultiArray
 
+IDLE_CALLER_S = 0.5
 SAFETY_MODE = "ur_dashboard_msgs/SafetyMode"
 SafetyMode = generate_dynamic(SAFETY_MODE, "uint8 NORMAL=1\nuint8 mode")[SAFETY_MODE]
 
@@ -33,6 +35,8 @@ TOPICS["both_players"] = TOPICS["rl_control"] | TOPICS["teleop_keyboard"]
 
 
 def main(name):
+    # rospy's server hangs up on an idle caller after 60 s. No test lasts that long, so hasten it.
+    socketserver.StreamRequestHandler.timeout = IDLE_CALLER_S
     rospy.init_node(name, disable_rosout=True)
     topics = TOPICS.get(name, {})
     publishers = {
