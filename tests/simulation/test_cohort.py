@@ -167,10 +167,11 @@ def test_a_session_that_fails_does_not_stop_the_others(tmp_path, monkeypatch):
     assert len(results(tmp_path)) == 3
 
 
-def test_a_scheduler_that_is_not_there_is_named(tmp_path, monkeypatch):
+@pytest.mark.parametrize("address", ["tcp://127.0.0.1:{}", "127.0.0.1", "tpc://127.0.0.1:{}"])
+def test_a_scheduler_that_is_not_there_is_named(tmp_path, monkeypatch, address):
     monkeypatch.setattr(workers, "CONNECT_S", 0.2)
     with pytest.raises(UserError, match="Cannot reach a Dask scheduler"):
-        run(tmp_path, workers=None, scheduler=f"tcp://127.0.0.1:{free_port()}")
+        run(tmp_path, workers=None, scheduler=address.format(free_port()))
 
 
 def test_the_command_marks_its_sessions_and_obeys_the_seed(tmp_path, expected):

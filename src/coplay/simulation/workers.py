@@ -75,10 +75,12 @@ def dask_setup(worker: "Worker") -> None:
 @contextlib.contextmanager
 def _connect(scheduler: str) -> Iterator["Client"]:
     from distributed import Client
+    from distributed.comm import get_address_host_port
 
     # Its tracebacks would bury the message that says what to do.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
+        get_address_host_port(scheduler)  # A client with a malformed address hangs at exit.
         client = Client(scheduler, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UserError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
