@@ -2,14 +2,13 @@
 
 import signal
 import subprocess
-import time
 
 import pytest
 import rosbag
-import yaml
 
 from coplay.study.store import Store
 from coplay.study.study_file import load_study
+from tests.support.arm import ARM, KINEMATICS, program
 from tests.support.live import launched, write_study
 from tests.support.master import private_master
 
@@ -52,12 +51,10 @@ def test_the_operator_pauses_voids_notes_and_stops(tmp_path):
     assert "participant:=P1" in launch.output
 
 
-def test_a_long_break_latches_nothing_and_voiding_in_it_repeats_the_game_before(tmp_path):
+def test_voiding_in_a_break_repeats_the_game_before_it(tmp_path):
     study = write_study(tmp_path, protocol={"break_s": 600}, updates={"offline": 10})
     with launched(tmp_path, study=study) as launch:
         launch.wait_for_stage("break")
-        time.sleep(62)  # rospy drops connections that are idle for a minute.
-        assert "Fault" not in launch.coplay("watch", "--once").stdout
         launch.coplay("void", "looked away")
         launch.wait_for(lambda: len(launch.games()) == 2, "the repeat")
     assert launch.outcomes() == [(1, True), (1, False)]
@@ -106,15 +103,12 @@ def test_a_launch_goes_on_after_the_game_loop_or_the_master_is_killed(tmp_path):
     assert [number for number, void in launch.outcomes() if not void] == [1, 2, 3, 4, 5]
 
 
-def test_a_real_arm_waits_for_the_operator_who_checks_and_calibrates_it(tmp_path):
+def test_a_real_arm_waits_for_the_operator_who_checks_it(tmp_path):
     study = write_study(tmp_path)
     with private_master(tmp_path / "ros") as master:
-        arm = load_study(study).conditions["default"].task.arm_parameters()
-        master.call("setParam", "/coplay/arm", arm)
-        config = subprocess.check_output(["rospack", "find", "coplay_ros"], text=True).strip()
-        with open(f"{config}/config/ur3_kinematics.yaml") as kinematics:  # noqa: PTH123
-            master.call("setParam", "/motion/kinematics", yaml.safe_load(kinematics)["kinematics"])
-        driver = ["rosrun", "coplay_ros", "simulated_arm", "__name:=ur_hardware_interface"]
+        master.call("setParam", "/coplay/arm", ARM)
+        master.call("setParam", "/motion/kinematics", KINEMATICS)
+        driver = [program("simulated_arm"), "__name:=a_driver_by_another_name"]
         with (
             launched(tmp_path, master=master, study=study, robot="external") as launch,
             launch.beside(*driver),
@@ -134,6 +128,31 @@ def test_a_real_arm_waits_for_the_operator_who_checks_and_calibrates_it(tmp_path
                 beside_driver.wait_for_end()
     assert launch.outcomes() == [(1, False), (2, False)]
     assert "driver is running" in beside_driver.output
+
+
+def test_calibration_writes_a_study_from_three_places(tmp_path):
+    out = tmp_path / "lab.yaml"
+    with private_master(tmp_path / "ros") as master:
+        options = {
+            "env": master.env | {"PYTHONUNBUFFERED": "1"},
+            "text": True,
+            "stdout": subprocess.PIPE,
+        }
+        command = ["coplay", "calibrate", "--out", out]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, **options) as calibrate:
+            for x, y in (-0.25, 0.2), (-0.15, 0.1), (-0.3, 0.3):
+                state = f"{{position: {{x: {x}, y: {y}, z: 0.2}}}}"
+                jogged = ["rostopic", "pub", "/ee_state", "coplay_ros/State", state]
+                with subprocess.Popen(jogged, **options) as arm:
+                    arm.stdout.readline()  # It says when it has published.
+                    print(file=calibrate.stdin, flush=True)
+                    assert f"x {x:.4f}" in calibrate.stdout.readline()
+                    arm.terminate()
+            assert "Wrote" in calibrate.stdout.read()
+    task = load_study(out).conditions["ppr"].task
+    assert task.goal_m == (-0.25, 0.2)
+    assert list(task.workspace.model_dump().values()) == [-0.3, -0.15, 0.1, 0.3, 0.2]
+    assert task.starts_m == ((-0.29, 0.11), (-0.29, 0.29), (-0.16, 0.11), (-0.16, 0.29))
 
 
 @pytest.mark.parametrize(

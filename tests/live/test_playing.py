@@ -1,5 +1,8 @@
 """Whole sessions through the launch file, with a real window and real keys."""
 
+import subprocess
+import sys
+
 import psutil
 import pytest
 import rosbag
@@ -7,6 +10,8 @@ import rosbag
 from coplay.study.store import Store
 from tests.support.live import launched, write_study
 from tests.support.xvfb import private_desktop
+
+ANOTHER_WINDOW = "import pygame, time; pygame.display.set_mode((99, 99)); time.sleep(600)"
 
 
 @pytest.fixture
@@ -103,6 +108,32 @@ def test_the_maze_acts_while_arrows_are_held_and_space_pauses(tmp_path, desktop)
     with Store(launch.session) as store:
         updates = store.connection.execute("SELECT kind, count FROM updates").fetchall()
     assert updates == [("online", len(steps))]
+
+
+def test_losing_the_focus_pauses_until_the_window_has_it_again(tmp_path, desktop):
+    study = write_study(tmp_path, task={"max_steps": 3000, "goal_radius_m": 1e-6})
+    with launched(tmp_path, desktop=desktop, study=study) as launch:
+        window = desktop.window()
+        play_keys(launch, desktop, "key i")
+        other = launch.env | {"SDL_VIDEO_X11_WMCLASS": "other"}
+        with subprocess.Popen([sys.executable, "-c", ANOTHER_WINDOW], env=other) as intruder:
+            try:
+                desktop.xdotool(
+                    "search", "--sync", "--onlyvisible", "--class", "other", "windowfocus"
+                )
+                launch.wait_for_stage("paused")
+            finally:
+                intruder.kill()
+        desktop.xdotool("windowfocus", window)
+        play_keys(launch, desktop, "key q")
+        desktop.close(window)
+        launch.wait_for_end()
+
+    assert [game.flags for game in launch.games()] == [
+        "Paused: the participant's window lost the focus.",
+        "The participant's window was closed.",
+    ]
+    assert {step.human_action for step in stored_steps(launch)[1]} == {0}
 
 
 def test_two_people_share_a_keyboard_and_answers_are_stored(tmp_path, desktop):

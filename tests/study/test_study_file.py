@@ -57,6 +57,7 @@ def test_the_shipped_studies_have_their_public_conditions():
         ("seed: 1\nseed: 2", "line 3: seed is given twice"),
         ("format: 2", "line 2: format"),
         ("task:\n\tkind: reach", "line 3: not valid YAML"),
+        ("seed:\xa01\ntask: {}", "non-breaking spaces"),
         ("seed: &a [*a]", "levels deep"),
         ("seed: " + "[" * 5000, "levels deep"),
         ("# " + "x" * 1_000_000, "larger than the limit"),
@@ -76,7 +77,7 @@ def test_a_file_cannot_extend_itself(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_values_mean_what_was_typed(tmp_path, encoding):
     text = """---
-extends: demo
+extends: Demo
 seed: 010
 agent: {actor_learning_rate: 3e-4}
 display: {sound: No}

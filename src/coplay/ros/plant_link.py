@@ -63,8 +63,13 @@ class PlantLink:
             return f"Waiting for {plant_node} to connect."
         return None
 
-    def arm(self) -> Reply:
-        return _await(_call("/arm", Trigger))
+    def arm_if_simulated(self) -> bool:
+        """Only the simulated arm has this service, so a real one is never armed from here."""
+        try:
+            rospy.wait_for_service("/ur_hardware_interface/inject_fault", REPLY_LIMIT_S)
+        except rospy.ROSException:
+            return False
+        return _await(_call("/arm", Trigger)).success
 
     def reset(self, start: tuple[float, ...]) -> Future[Reply]:
         return _call("/reset", Reset, start)

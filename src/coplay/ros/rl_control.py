@@ -69,7 +69,7 @@ class GameLoop:
     def _arm(self) -> None:
         """Only the simulated arm, and only once: after a fault, arming is the operator's."""
         waiter, deadline_s = self.world.waiter, time.monotonic() + SIMULATED_ARMING_LIMIT_S
-        while not self._plant.arm().success and time.monotonic() < deadline_s:
+        while not self._plant.arm_if_simulated() and time.monotonic() < deadline_s:
             waiter.until(waiter.check_stop, time.monotonic() + 0.1)
 
     def _note_progress(self, activity: str) -> None:

@@ -108,11 +108,18 @@ def _check_graph(arguments: Arguments) -> None:
     socket.setdefaulttimeout(ANSWER_TIMEOUT_S)
     if any(map(_is_running, ("/rl_control", "/robot_movement_generation", "/physics"))):
         raise UserError("A session is already running on this ROS master. Stop it first.")
-    if arguments.robot != "external" and _is_running("/ur_hardware_interface"):
+    drivers = {"/ur_hardware_interface", *_publishers("/joint_states")}
+    if arguments.robot != "external" and any(map(_is_running, drivers)):
         raise UserError(
             f"An arm's driver is running, so robot:={arguments.robot} is refused. "
             "Use robot:=external, or stop the driver."
         )
+
+
+def _publishers(topic: str) -> list[str]:
+    if not rosgraph.is_master_online():
+        return []
+    return list(dict(rosgraph.Master("/coplay").getSystemState()[0]).get(topic, []))
 
 
 def _is_running(node: str) -> bool:

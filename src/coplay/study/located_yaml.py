@@ -38,7 +38,7 @@ def read(path: Path) -> Any:
     return parse(source, lambda line: f"{path}, line {line}")
 
 
-def parse(source: bytes | str, describe_line: Callable[[int], str]) -> Any:
+def parse(source: bytes, describe_line: Callable[[int], str]) -> Any:
     counter = itertools.count()
 
     def convert(node: yaml.Node, depth: int) -> Any:
@@ -64,7 +64,8 @@ def parse(source: bytes | str, describe_line: Callable[[int], str]) -> Any:
         root = yaml.compose(source, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UserError(f"{describe_line(line)}: not valid YAML: {error.problem}") from error
+        hint = " (the file has non-breaking spaces)" if "\xa0".encode() in source else ""
+        raise UserError(f"{describe_line(line)}: not valid YAML: {error.problem}{hint}") from error
     except yaml.YAMLError as error:
         raise UserError(f"{describe_line(1)}: save the file as UTF-8 text ({error})") from error
     except RecursionError as error:

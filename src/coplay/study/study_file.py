@@ -90,7 +90,9 @@ def _choose(study: str, names: Collection[str], name: str | None) -> str:
 
 def _find(study: str, folder: Path) -> Path:
     shipped = shipped_studies()
-    path = shipped.get(study) or folder / Path(study).expanduser()
+    path = folder / Path(study).expanduser()
+    if not path.is_file():
+        path = shipped.get(study.lower(), path)
     if not path.is_file():
         raise UserError(f"{study} is not a file, nor a shipped study ({', '.join(shipped)})")
     return path
@@ -136,7 +138,7 @@ def _override(tree: Tree, dotted_key: str, text: str) -> Tree:
 
     def replaced(section: Any, keys: list[str]) -> Any:
         if not keys:
-            return located_yaml.parse(text, lambda _: where)
+            return located_yaml.parse(text.encode(), lambda _: where)
         key, *rest = keys
         if key.isdecimal() and not isinstance(section, dict):
             if not isinstance(section, list) or int(key) >= len(section):
