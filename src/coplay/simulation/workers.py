@@ -75,7 +75,7 @@ def dask_setup(worker: "Worker") -> None:
 @contextlib.contextmanager
 def _connect(scheduler: str) -> Iterator["Client"]:
     from distributed import Client
-    from distributed.comm import get_address_host_port
+    from distributed.comm.addressing import get_address_host_port
 
     # Its tracebacks would bury the message that says what to do.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
