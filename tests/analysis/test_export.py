@@ -129,6 +129,11 @@ def test_a_damaged_session_is_named_and_leaves_the_earlier_export(study, tmp_pat
     assert {file: file.read_bytes() for file in out.iterdir()} == before
 
 
+def test_a_file_is_not_taken_for_the_folder_to_write(study):
+    with pytest.raises(UserError, match="takes a folder"):
+        export(survey(study), study / "P001" / STORE_NAME)
+
+
 def test_a_folder_without_sessions_is_refused(tmp_path):
     with pytest.raises(UserError, match="no sessions"):
         survey(tmp_path)

@@ -42,6 +42,20 @@ def test_a_small_cohort_gives_a_wider_interval_and_a_stricter_alpha_less_power()
     assert strict.as_found.mean() < large.as_found.mean() - 0.1
 
 
+def test_a_size_that_the_report_would_not_test_has_no_power():
+    first, second = np.random.default_rng(0).normal(size=(2, 200, 8))
+    groups = {"a": first, "b": second + 10 * np.arange(8)}
+    pool = Pool(Kind("made-up", "reach", True, True), groups, False, [])
+    curves = power.estimate(pool, Question(effect="condition:block"), seed=0)
+    assert power.needed(curves.as_found, 0.8) == "8"
+
+
+def test_power_that_comes_from_false_positives_is_not_enough():
+    full, no_effect = np.ones(len(SIZES)), np.where(np.array(SIZES) < 12, 0.3, 0.05)
+    curves = power.Curves(full, full, full, full, no_effect)
+    assert "each condition needs 12." in power.explain(shifted_pool(10, 1), Question(), curves)
+
+
 def test_the_size_needed_is_where_the_curve_stays_up():
     curve = np.array([0.1, 0.85, 0.7, *[0.9] * (len(SIZES) - 3)])
     assert [power.needed(curve, aim) for aim in (0.8, 0.95)] == ["10", "more than 100"]
@@ -99,5 +113,5 @@ def test_a_study_file_is_simulated_first(tmp_path):
     arguments = ["power", str(study), "--participants", "10", "--out", str(tmp_path / "kept")]
     output = CliRunner().invoke(app, arguments).output
     assert "10 in long, 10 in short" in output
-    assert "each condition needs 5" in output
+    assert "|                 5 |  100% |" in output
     assert len(survey(tmp_path / "kept")) == 20

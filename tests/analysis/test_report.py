@@ -245,7 +245,17 @@ def test_conditions_of_different_lengths_and_a_small_one(tmp_path):
     text = " ".join(remarks)
     assert "only the first 1 can be compared" in text
     assert "expert has 1. The tests therefore cover only a, b, c." in text
-    assert "Wins: no ANOVA of condition" in text, "everybody won every game"
+    assert "For wins: no ANOVA of condition" in text, "everybody won every game"
+
+
+def test_no_test_is_made_where_it_would_find_false_effects(tmp_path):
+    for condition in "ab":
+        write_group(tmp_path, condition, 5, {"protocol.rounds": "7"})
+    rows, remarks = compare(results_of(tmp_path), seed=0)
+    assert {row.effect for row in rows if row.test in ("robust_mixed_anova", "bootstrap")} == {
+        "condition"
+    }
+    assert "no test of condition:block, because with fewer than 14 participants" in remarks[0]
 
 
 def test_unusual_settings_are_flagged(tmp_path, charts):

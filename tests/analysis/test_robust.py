@@ -112,6 +112,16 @@ def test_more_blocks_than_the_participants_can_span_give_no_p():
     assert np.isnan(robust.mixed_anova(groups, "block").p)
 
 
+@pytest.mark.parametrize(("conditions", "blocks"), [(2, 8), (2, 12), (3, 8), (6, 8)])
+def test_the_fewest_participants_keep_false_positives_rare(conditions, blocks):
+    def false_positives(size):
+        groups = np.random.default_rng(0).normal(size=(conditions, 500, size, blocks))
+        return np.mean(robust.mixed_anova(list(groups), "condition:block").p < 0.05)
+
+    size = -(-robust.fewest_participants(conditions, blocks, "condition:block") // conditions)
+    assert false_positives(size) < 0.12 < false_positives(round(0.75 * size))
+
+
 def test_too_many_contrasts_are_refused():
     with pytest.raises(robust.Untestable, match="780 contrasts"):
         robust.bootstrap_p([np.zeros((9, 40))], "block", np.random.default_rng(0))

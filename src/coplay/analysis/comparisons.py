@@ -57,16 +57,16 @@ def compare(results: Results, seed: int) -> Comparisons:
         remarks.append(f"The tests therefore cover only {', '.join(enough)}.")
 
     rows: list[Statistic] = []
+    gaps = defaultdict(list)
     for measure in with_progress(list(MEASURES) if enough else [], "Testing"):
         groups = {name: table[measure].to_numpy() for name, table in enough.items()}
         untested: dict[str, list[str]] = defaultdict(list)
         rows += _normality(measure, groups)
         rows += _tests(measure, list(groups.values()), seed, untested)
         rows += _effect_sizes(measure, groups, np.random.default_rng(seed))
-        remarks += [
-            f"{MEASURES[measure]}: no {' and no '.join(tests)}, because {cause}."
-            for cause, tests in untested.items()
-        ]
+        for cause, tests in untested.items():
+            gaps[f"no {' and no '.join(tests)}, because {cause}"].append(MEASURES[measure].lower())
+    remarks += [f"For {', '.join(measures)}: {gap}." for gap, measures in gaps.items()]
     return Comparisons(rows, remarks)
 
 
@@ -88,15 +88,21 @@ def _tests(
         if min(levels[factor] for factor in effect.split(":")) < 2:
             continue
         row = Statistic(measure, "", effect, n=sum(map(len, groups)))
+        if row.n < (fewest := robust.fewest_participants(len(groups), levels["block"], effect)):
+            cause = (
+                f"with fewer than {fewest} participants it would find effects that are not there"
+            )
+            untested[cause].append(f"test of {effect}")
+            continue
         try:
             yield from _anova(row, groups, effect)
-        except Untestable as cause:
-            untested[str(cause)].append(f"ANOVA of {effect}")
+        except Untestable as problem:
+            untested[str(problem)].append(f"ANOVA of {effect}")
         try:
             p = robust.bootstrap_p(groups, effect, np.random.default_rng(seed))
             yield row._replace(test="bootstrap", p=p)
-        except Untestable as cause:
-            untested[str(cause)].append(f"bootstrap test of {effect}")
+        except Untestable as problem:
+            untested[str(problem)].append(f"bootstrap test of {effect}")
 
 
 def _anova(row: Statistic, groups: list[Floats], effect: Effect) -> Iterator[Statistic]:
@@ -104,7 +110,7 @@ def _anova(row: Statistic, groups: list[Floats], effect: Effect) -> Iterator[Sta
     for test, as_wrs2 in [("robust_mixed_anova", False), ("as_wrs2_1.1.7", True)][: 1 + unequal]:
         statistic, df1, df2, p = np.array(robust.mixed_anova(groups, effect, as_wrs2)).tolist()
         if math.isnan(p):
-            raise Untestable("there are too few participants for so many blocks, or too many ties")
+            raise Untestable("too many values are equal")
         yield row._replace(test=test, statistic=statistic, p=p, df1=df1, df2=df2)
 
 

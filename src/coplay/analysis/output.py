@@ -10,6 +10,8 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import Progress
 
+from coplay.errors import UserError
+
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 T = TypeVar("T")
@@ -43,6 +45,8 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]
 def drafting(out: Path, kind: str, written: list[Path]) -> Iterator[Path]:
     """A folder to write in. Its files move to `out`, and are listed in `written`, only if all
     went well, so that a failure leaves the earlier results as they were."""
+    if out.is_file():
+        raise UserError(f"{out} is a file, and --out takes a folder")
     draft = out / f"coplay-{kind}-draft"
     shutil.rmtree(draft, ignore_errors=True)  # What a killed run left.
     draft.mkdir(parents=True)

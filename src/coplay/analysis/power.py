@@ -134,9 +134,11 @@ def _rejections(
     groups: Sequence[Floats], studies: int, question: Question, rng: np.random.Generator
 ) -> Floats:
     """Each condition is drawn on its own, which undoes any pairing, as a real study would."""
-    significant = np.zeros(len(SIZES))
+    significant, blocks = np.zeros(len(SIZES)), groups[0].shape[1]
+    fewest = robust.fewest_participants(len(groups), blocks, question.effect)
     for index, size in enumerate(SIZES):
-        blocks = groups[0].shape[1]
+        if size * len(groups) < fewest:
+            continue  # The report would make no test.
         drawn = np.stack([rng.integers(len(g), size=(studies, size)) for g in groups], axis=1)
         for rows in robust.chunks(drawn, len(groups) * blocks * max(size, len(groups) * blocks)):
             samples = [group[rows[:, j]] for j, group in enumerate(groups)]
@@ -147,7 +149,7 @@ def _rejections(
 
 def needed(curve: Floats, power: float) -> str:
     """The smallest size from which on the curve stays at that power or above."""
-    short = np.flatnonzero(curve < power)
+    short = np.flatnonzero(curve.round(2) < power)
     if not short.size:
         return f"{SIZES[0]} (the fewest that can be tested)"
     return str(SIZES[short[-1] + 1]) if short[-1] + 1 < len(SIZES) else f"more than {SIZES[-1]}"
@@ -155,7 +157,12 @@ def needed(curve: Floats, power: float) -> str:
 
 def explain(pool: Pool, question: Question, curves: Curves) -> str:
     sizes = ", ".join(f"{len(group)} in {name}" for name, group in pool.groups.items())
-    target, smallest = question.power, min(map(len, pool.groups.values()))
+    smallest = min(map(len, pool.groups.values()))
+    sound = curves.no_effect <= max(2 * question.alpha, question.alpha + 0.01)
+    as_found, low, high, half_effect = (
+        needed(curve * sound, question.power)
+        for curve in (curves.as_found, curves.low, curves.high, curves.half_effect)
+    )
     rows = zip(SIZES, *vars(curves).values(), strict=True)
     lines = [
         f"{pool.kind}: {sizes}",
@@ -171,12 +178,12 @@ def explain(pool: Pool, question: Question, curves: Curves) -> str:
             for size, found, low, high, half, none in rows
         ),
         "",
-        f"For {target:.0%} power, each condition needs {needed(curves.as_found, target)}.",
+        f"For {question.power:.0%} power, each condition needs {as_found}.",
         "",
         "How far that can be trusted:",
-        f"- Another cohort of this size could have said anything from {needed(curves.high, target)}"
-        f" to {needed(curves.low, target)}. A larger cohort narrows that.",
-        f"- If the effect is half as large, the answer is {needed(curves.half_effect, target)}.",
+        f"- Another cohort of this size could have said anything from {high} to {low}. "
+        "A larger cohort narrows that.",
+        f"- If the effect is half as large, the answer is {half_effect}.",
         f"- Sizes above {smallest} draw the same sessions many times over, and take this cohort's "
         "chance differences for real ones.",
     ]
@@ -190,8 +197,9 @@ def explain(pool: Pool, question: Question, curves: Curves) -> str:
             "- The same partners played every condition. Each study here draws its groups "
             "independently, as a study with one condition for each person does."
         )
-    if (worst := curves.no_effect.max()) > 2 * question.alpha:
+    if not sound.all():
         lines.append(
-            f"- With no effect the test rejects up to {worst:.0%}, which inflates the power."
+            f"- Sizes at which the test rejects far too often with no effect (up to "
+            f"{curves.no_effect.max():.0%} here) are not counted as enough."
         )
     return "\n".join([*lines, "- Drop-outs and exclusions come on top."])

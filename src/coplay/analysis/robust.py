@@ -88,6 +88,18 @@ def mixed_anova(groups: Sequence[Floats], effect: Effect, as_wrs2: bool = False)
     return FTest(statistic, df1, df2, np.asarray(stats.f.sf(statistic, df1, df2)))
 
 
+def fewest_participants(conditions: int, blocks: int, effect: Effect) -> int:
+    """In all conditions together, for the ANOVA or the bootstrap to be trusted.
+
+    With fewer they find effects that are not there, in up to every study. The rule is fitted
+    to simulations (benchmarks/false_positives.py), to keep that share below about 10%.
+    """
+    df1 = (conditions - 1 if effect != "block" else 1) * (
+        blocks - 1 if effect != "condition" else 1
+    )
+    return conditions + round(1.5 * df1 + df1**2 / 40)
+
+
 def modified_one_step(samples: Floats) -> Floats:
     """Along the last axis, the mean of the values within 2.24 normalised MADs of the median."""
     samples = np.sort(samples)
