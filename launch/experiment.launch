@@ -15,7 +15,7 @@
   <param name="coplay" type="yaml" command='$(find coplay_ros)/scripts/nodes/session_parameters
       "study=$(arg study)" "condition=$(arg condition)" "participant=$(arg participant)"
       "out=$(arg out)" "robot=$(arg robot)" "robot_ip=$(arg robot_ip)" "partner=$(arg partner)"
-      "partners=$(arg partners)" "bag=$(arg bag)"'/>
+      "kinematics_config=$(arg kinematics_config)" "partners=$(arg partners)" "bag=$(arg bag)"'/>
 
   <node name="score_visualization" pkg="coplay_ros" type="score_visualization" respawn="true" respawn_delay="1"/>
   <node name="rl_control" pkg="coplay_ros" type="rl_control" required="true" output="screen"/>

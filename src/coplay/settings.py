@@ -1,5 +1,6 @@
 """What every section of a study file has in common."""
 
+import os
 import pkgutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +11,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
 SHIPPED = Path(__file__).parent / "shipped"
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
+
+
+def typed_path(text: str | Path, folder: Path = Path()) -> Path:
+    """A path as someone typed it. Unlike Path.expanduser, this never raises."""
+    return (folder / os.path.expanduser(text)).absolute()  # noqa: PTH111
 
 
 class Settings(BaseModel):

@@ -5,15 +5,18 @@ import subprocess
 
 import pytest
 import rosbag
+from coplay_ros.msg import MotionStatus
 
 from coplay.study.store import Store
 from coplay.study.study_file import load_study
 from tests.support.arm import ARM, KINEMATICS, program
+from tests.support.arm_graph import MOTION, Client
 from tests.support.live import launched, write_study
-from tests.support.master import private_master
+from tests.support.master import private_master, wait_until
 
 # Nobody wins this, so a game is in play until the test ends it.
 ENDLESS = {"max_steps": 3000, "goal_speed_m_s": 1e-9, "goal_radius_m": 1e-6}
+SPACE = "{key: space, pressed: true}"
 
 
 def events(launch, kind):
@@ -48,7 +51,7 @@ def test_the_operator_pauses_voids_notes_and_stops(tmp_path):
     assert launch.outcomes() == [(1, True)] * 3
     assert events(launch, "note") == ["=sneezed; <b>twice</b>"]
     assert "protective" in events(launch, "fault")[0]
-    assert "participant:=P1" in launch.output
+    assert "participant:=P1 out:=data partner:=simulated" in launch.output
 
 
 def test_voiding_in_a_break_repeats_the_game_before_it(tmp_path):
@@ -58,6 +61,32 @@ def test_voiding_in_a_break_repeats_the_game_before_it(tmp_path):
         launch.coplay("void", "looked away")
         launch.wait_for(lambda: len(launch.games()) == 2, "the repeat")
     assert launch.outcomes() == [(1, True), (1, False)]
+
+
+def test_voiding_a_game_that_a_pause_voided_spares_the_one_before(tmp_path):
+    study = write_study(tmp_path, ENDLESS | {"practice": {"max_steps": 2}}, {"practice_games": 1})
+    with launched(tmp_path, study=study) as launch:
+        launch.wait_for(lambda: launch.games() and launch.stage() == "ready", "game 2")
+        launch.wait_for_stage("playing")
+        launch.coplay("pause")
+        launch.wait_for_stage("paused")
+        assert "Game 2 is void already" in launch.coplay("void", "sneezed").stdout
+        assert launch.outcomes() == [(1, False), (2, True)]
+        launch.coplay("void", "that one too", "--previous")
+        launch.coplay("stop")
+        launch.wait_for_end()
+    assert launch.outcomes() == [(1, True), (2, True)]
+
+
+def test_a_frozen_master_leaves_no_arm_in_play(tmp_path):
+    with launched(tmp_path, study=write_study(tmp_path, task=ENDLESS)) as launch:
+        launch.wait_for_stage("playing")
+        statuses = Client(launch.master).listen(MOTION, "/motion_status", MotionStatus)
+        launch.master.process.send_signal(signal.SIGSTOP)
+        launch.wait_for_output("To go on")
+        wait_until(lambda: statuses[-1].mode != "play", "the arm to stop")
+        launch.master.kill()
+    assert "master is gone" in launch.games()[-1].flags
 
 
 def test_the_session_goes_on_after_each_node_is_killed(tmp_path):
@@ -104,7 +133,7 @@ def test_a_launch_goes_on_after_the_game_loop_or_the_master_is_killed(tmp_path):
 
 
 def test_a_real_arm_waits_for_the_operator_who_checks_it(tmp_path):
-    study = write_study(tmp_path)
+    study = write_study(tmp_path, display={"countdown_s": 0, "result_s": 8})
     with private_master(tmp_path / "ros") as master:
         master.call("setParam", "/coplay/arm", ARM)
         master.call("setParam", "/motion/kinematics", KINEMATICS)
@@ -123,6 +152,12 @@ def test_a_real_arm_waits_for_the_operator_who_checks_it(tmp_path):
             assert not out.exists()
             assert not launch.games()
             launch.arm()
+            launch.wait_for_output("Game 1")
+            for presses in (1, 2):  # A pause that the participant begins, and ends.
+                with launch.beside("rostopic", "pub", "/key_events", "coplay_ros/KeyEvent", SPACE):
+                    launch.wait_for_output("`coplay go`", times=presses)
+            assert launch.stage() == "paused"
+            launch.coplay("go")
             launch.wait_for_end()
             with launched(tmp_path, master=master, participant="P2") as beside_driver:
                 beside_driver.wait_for_end()

@@ -13,7 +13,7 @@ from coplay.study.live_session import find_seat, open_live_session
 from coplay.study.session import Setup
 from coplay.study.store import Store, exclusive
 from coplay.study.study_file import load_study
-from tests.support.sessions import coplay, query, setup_of, study_file
+from tests.support.sessions import content, coplay, query, setup_of, simulated, study_file
 
 DESIGN = enrolment.Design("thesis", 0, ["no-transfer", "ppr"])
 FORM = {
@@ -68,20 +68,23 @@ def test_a_launch_takes_the_enrolled_condition_and_no_other(tmp_path):
         find_seat(study, tmp_path, "P001", other[entry.condition])
     with pytest.raises(UserError, match="real participant"):
         open_live_session(Setup.load(study, seat.condition), seat, "sim", True, {})
+    with pytest.raises(UserError, match="P01 is not enrolled"):
+        find_seat(study, tmp_path, "P01", "ppr")
     with pytest.raises(UserError, match="another study"):
         find_seat(load_study("demo"), tmp_path, "P001", "")
 
 
 def test_guests_get_new_codes_and_an_unplayed_launch_binds_nobody(tmp_path):
     study = load_study("thesis")
-    for code in ("guest-001", "guest-002"):
-        seat = find_seat(study, tmp_path, "", "ppr")
-        open_live_session(Setup.load(study, "ppr"), seat, "sim", False, {})
-        assert seat.folder.name == code
-    seat = find_seat(study, tmp_path, "guest-001", "no-transfer")
+    open_live_session(
+        Setup.load(study, "ppr"), find_seat(study, tmp_path, "", "ppr"), "sim", False, {}
+    )
+    seat = find_seat(study, tmp_path, "", "no-transfer")
     open_live_session(Setup.load(study, "no-transfer"), seat, "sim", False, {})
     with Store(seat.folder) as store:
-        assert store.info.condition == "no-transfer"
+        assert (store.info.participant, store.info.condition) == ("guest-001", "no-transfer")
+        store.add_event("note", "begun")
+    assert find_seat(study, tmp_path, "", "ppr").folder.name == "guest-002"
 
 
 @pytest.fixture
@@ -112,10 +115,12 @@ def test_status_shows_everyone(folder):
         "=1+1, <b>;p001;4,0;left\r\n;;;\r\n;P002;;\r\n",
     ],
 )
-def test_paper_answers_are_stored_once(folder, tmp_path, sheet):
+def test_paper_answers_are_stored_once_and_can_be_corrected(folder, tmp_path, sheet):
     (tmp_path / "sheet.csv").write_text(sheet)
-    for _ in range(2):
-        assert import_answers(tmp_path / "sheet.csv", folder, "after", None) == 2
+    (tmp_path / "mistyped.csv").write_text("participant,fun,hand,more\nP001,1,,\nP002,2,,\n")
+    for name in ("mistyped.csv", "sheet.csv", "sheet.csv"):
+        assert import_answers(tmp_path / name, folder, "after", None) == 2
+    assert query(folder / "P002", "SELECT DISTINCT answer FROM answers") == [(None,)]
     assert dict(query(folder / "P001", "SELECT item, answer FROM answers")) == {
         "fun": "4",
         "hand": "Left",
@@ -170,6 +175,23 @@ def test_withdrawal_leaves_nothing_of_them_in_the_folder(folder, tmp_path):
     assert "Withdrawn: 1" in coplay("status", folder)
     assert len(query(folder / "X1", "SELECT * FROM games")) == 6
     assert enrol(folder, 1, enrolment.Design("short", 0, ["default"]))[0].participant == "P004"
+
+
+def test_withdrawal_follows_the_data_and_not_the_name(folder, tmp_path):
+    coplay("expert", "--from", folder / "P001", "--out", folder / "frozen.npz")
+    simulated(tmp_path / "pilot").rename(tmp_path / "pilot" / "P001")
+    for name, agent in {"heir": "data/frozen.npz", "stranger": "pilot/P001"}.items():
+        path = study_file(tmp_path, transfer=[{"kind": "warm-start", "agent": agent}])
+        simulate_session(setup_of(path), folder / name, 5)
+    theirs = query(folder / "P001", "SELECT agent_hash FROM progress")[-1]
+    assert theirs in query(folder / "heir", "SELECT hash FROM arrays")
+    untouched = content(folder / "stranger")
+
+    moved = folder.rename(tmp_path / "moved")
+    coplay("withdraw", moved, "P001", "--yes")
+    assert not (moved / "frozen.npz").exists()
+    assert theirs not in query(moved / "heir", "SELECT hash FROM arrays")
+    assert content(moved / "stranger") == untouched
 
 
 @pytest.mark.parametrize("code", ["..", "../data", "/tmp", "", "P001/..", "P001\n"])

@@ -50,6 +50,7 @@ def test_the_shipped_studies_have_their_public_conditions():
         ("task:\n  step_s: 0.1", "line 3: task.step_s: must be a whole number of ticks"),
         ("task:\n  goal_m: [0, 0]", "goal_m .* is outside the workspace"),
         ("updates:\n  offline: 0\n  per_round: [1, 2]", "line 4: updates.per_round: must list 7"),
+        ("updates: {offline: 0, per_round: [1], schedule: descending}", "leave schedule as even"),
         ("conditions:\n  a:\n  b:\n    seed: -1", "line 5: seed"),
         ("conditions:\n  a:\n    transfer:\n    - kind: shaping\n      scale: x", "line 6"),
         ("conditions:\n  ../a:", "line 3: conditions"),
@@ -106,6 +107,16 @@ conditions:
     assert (slow.task.lag_s, slow.agent.batch_size, slow.agent.observations) == (0.1, 64, "raw")
     assert (ceiling.task.lag_s, ceiling.agent.kind) == (0.03, "reference")
     assert slow.task.goal_radius_m == ceiling.task.goal_radius_m == 0.02
+
+
+def test_a_path_is_relative_to_where_it_was_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path.parent)
+    (tmp_path / "sub").mkdir()
+    base = "extends: demo\ntransfer: [{kind: policy-reuse, expert: e.npz}]"
+    (tmp_path / "sub" / "base.yaml").write_text(base)
+    for overrides, expert in ({}, "sub/e.npz"), ({"transfer.0.expert": "f.npz"}, "../f.npz"):
+        study = load(tmp_path, "extends: sub/base.yaml", overrides=overrides)
+        assert study.conditions["default"].transfer[0].expert == expert
 
 
 @settings(max_examples=100, deadline=None, derandomize=True, database=None)

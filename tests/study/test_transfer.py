@@ -44,13 +44,16 @@ def test_psi_falls_to_zero_and_can_mean_what_the_printed_equation_says():
     assert printed.expert_share(0) == pytest.approx(0.3)
 
 
-def test_shaping_telescopes_and_keeps_the_raw_reward(tmp_path):
+@pytest.mark.parametrize("time_out", ["truncation", "terminal"])
+def test_shaping_telescopes_and_keeps_the_raw_reward(tmp_path, time_out):
     transfer = [{"kind": "shaping", "scale": 5}]
-    session = simulated(tmp_path, transfer=transfer, agent={"discount": 1})
+    session = simulated(tmp_path, transfer=transfer, agent={"discount": 1, "time_out": time_out})
     with Store(session) as store:
         steps, task = store.steps(1), stored_condition(store.info).task
     assert {step.reward for step in steps} == {-1}
-    gain = task.potential(steps[-1].next_state) - task.potential(steps[0].state)
+    gain = task.potential(steps[-1].next_state) * (time_out != "terminal") - task.potential(
+        steps[0].state
+    )
     assert sum(step.shaped_reward - step.reward for step in steps) == pytest.approx(5 * gain)
 
 
@@ -88,6 +91,7 @@ def test_the_thesis_checkpoint_is_an_expert_too(tmp_path):
     checkpoint = Path(os.environ["COPLAY_LAB_DATA"]) / "expert"
     coplay("expert", "--from", checkpoint / "actor_sac", "--out", tmp_path / "frozen.npz")
     full = TESTS_ONLY | {"task": {"max_steps": 150}}
+    full["agent"] = {"observations": "raw"}
     played = [
         simulated(tmp_path / name, transfer=[{"kind": "warm-start", "agent": str(source)}], **full)
         for name, source in {"a": checkpoint, "b": tmp_path / "frozen.npz"}.items()
@@ -109,6 +113,8 @@ def test_an_expert_is_trained_and_never_overwritten(tmp_path):
         ({"transfer": [{"kind": "policy-reuse", "expert": "gone.npz"}]}, "Cannot find"),
         ({"transfer": [{"kind": "policy-reuse", "expert": "junk.npz"}]}, "damaged"),
         ({"transfer": [{"kind": "policy-reuse"}], "task": {"kind": "maze"}}, "for the reach task"),
+        ({"transfer": [{"kind": "warm-start"}], "agent": {"observations": "raw"}}, "scaled"),
+        ({"transfer": [{"kind": "policy-reuse", "expert": "~nobody-at-all/e.npz"}]}, "Cannot find"),
         ({"transfer": [{"kind": "warm-start", "block": 2}]}, "has no block 2"),
         ({"transfer": [{"kind": "warm-start"}], "agent": {"hidden_units": [8, 8]}}, "hidden units"),
     ],

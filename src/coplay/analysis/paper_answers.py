@@ -42,10 +42,11 @@ def _answers(row: Row, store: Store, form_name: str, occasion: str | None) -> li
     form, occasion = _find_form(store, form_name, occasion)
     if missing := [item.id for item in form.items if column_key(item.id) not in row.cells]:
         raise UserError(f"the sheet has no column for {', '.join(missing)}")
+    # A sheet corrects what an earlier sheet gave, but never what the participant entered.
     stored = {
         answer.item: answer.answer
         for answer in store.answers()
-        if (answer.form, answer.occasion) == (form_name, occasion)
+        if (answer.form, answer.occasion) == (form_name, occasion) and answer.medium == "screen"
     }
     answers = []
     for item in form.items:
@@ -53,7 +54,9 @@ def _answers(row: Row, store: Store, form_name: str, occasion: str | None) -> li
         if stored.get(item.id) is None:
             answers.append(AnswerRow(form_name, occasion, item.id, answer, "paper"))
         elif answer not in (None, stored[item.id]):
-            raise UserError(f"{item.id} already has another answer, {stored[item.id]!r:.40}")
+            raise UserError(
+                f"{item.id} has another answer from the screen, {stored[item.id]!r:.40}"
+            )
     return answers
 
 

@@ -51,9 +51,14 @@ def go() -> None:
 
 
 @app.command()
-def void(reason: str) -> None:
+def void(
+    reason: str,
+    previous: Annotated[
+        bool, typer.Option("--previous", help="The last game that counts, past any void ones.")
+    ] = False,
+) -> None:
     """Void the game in play, or else the last one, and repeat it."""
-    _ask("/void_game", reason)
+    _ask("/void_previous_game" if previous else "/void_game", reason)
 
 
 @app.command()

@@ -122,7 +122,7 @@ def withdraw(
 
     withdrawal = plan_withdrawal(folder, participant)
     _list("To be deleted for good:", [withdrawal.session, *withdrawal.derived_files_inside])
-    _list("These lose their copy of it, and cannot be resumed afterwards:", withdrawal.borrowers)
+    _list("These lose their copy of it, and cannot be resumed afterwards:", [*withdrawal.borrowers])
     if not yes:
         typer.confirm(f"Withdraw {participant}?", abort=True)
     withdrawal.carry_out()

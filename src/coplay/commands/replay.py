@@ -21,6 +21,7 @@ def replay(
     from rich.progress import track
 
     from coplay.display.animation import frames_of, write_gif
+    from coplay.study.derived import record_derived
     from coplay.study.store import STORE_NAME, Store
 
     if out.suffix.lower() != ".gif":
@@ -28,4 +29,5 @@ def replay(
     with Store(session.parent if session.name == STORE_NAME else session) as store:
         frames = frames_of(store, game)
     write_gif(frames, out, lambda work: track(work, "Drawing", console=Console(stderr=True)))
+    record_derived([store.folder], "animation", out)
     print(f"Wrote {out}")

@@ -30,4 +30,5 @@ class Scaling(NamedTuple):
         return {"scaling.centre": self.centre, "scaling.half_range": self.half_range}
 
     def __call__(self, states: ArrayLike) -> NDArray[np.float64]:
-        return (np.asarray(states) - self.centre) / self.half_range
+        scaled: NDArray[np.float64] = (np.asarray(states) - self.centre) / self.half_range
+        return scaled

@@ -26,6 +26,8 @@ class UpdateSchedule(Settings):
     def _one_budget(self) -> Self:
         if self.offline and self.per_round:
             raise ValueError("give offline or per_round, not both; set offline: 0 to use the list")
+        if self.per_round and self.schedule != "even":
+            raise ValueError("per_round lists each round itself, so leave schedule as even")
         return self
 
     def by_round(self, rounds: int) -> list[int]:

@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections import deque
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, NamedTuple
 
 import rospy
@@ -19,6 +19,7 @@ from coplay.ros import graph
 
 SILENCE_LIMIT_S = 1.0
 REPLY_LIMIT_S = 3.0
+HALT_LIMIT_S = 0.5
 
 
 class Reply(NamedTuple):
@@ -35,7 +36,9 @@ class PlantLink:
     def __init__(self, agent_has_both_axes: bool) -> None:
         self.state = Reading(-math.inf, State())
         self.status = Reading(-math.inf, MotionStatus())
-        self._readings: deque[Reading] = deque(maxlen=10_000)
+        self._readings: deque[Any] = deque(maxlen=10_000)
+        self._travel: Future[Reply] | None = None
+        self._held_by_topic = False
         self._agent_action = graph.publisher(graph.AGENT_ACTION, Float64)
         self._train = graph.publisher(graph.TRAIN, Bool, latch=True)
         self._inputs = [self._agent_action]
@@ -72,14 +75,23 @@ class PlantLink:
         return _await(_call("/arm", Trigger)).success
 
     def reset(self, start: tuple[float, ...]) -> Future[Reply]:
-        return _call("/reset", Reset, start)
+        if self._held_by_topic:
+            self.set_training(False)
+        self._travel = _call("/reset", Reset, start)
+        return self._travel
 
     def play(self) -> Reply:
+        if self._held_by_topic:
+            self.set_training(False)
         return _await(_call("/play", SetBool, True))
 
     def halt(self) -> None:
-        """If this gets no answer, the plant's node is gone and the watchdog has stopped the arm."""
-        _await(_call("/play", SetBool, False))
+        """End a game or a travel, even one whose request is still on its way."""
+        while _await(_call("/play", SetBool, False), HALT_LIMIT_S).success:
+            if self._travel is None or wait([self._travel], timeout=0.05).done:
+                return
+        # A service needs the master, which may be gone. This topic is connected already.
+        self.set_training(True)
 
     def act(self, agent: int | None, human: int | None = None) -> None:
         if agent is not None:
@@ -88,16 +100,17 @@ class PlantLink:
             graph.publish(self._human_action, Twist(linear=Vector3(x=human)))
 
     def set_training(self, training: bool) -> None:
+        self._held_by_topic = training
         graph.publish(self._train, Bool(training))
 
-    def take_readings(self) -> list[Reading]:
+    def take_readings(self) -> list[Any]:
         """The states of play that have arrived since the last call."""
         return [self._readings.popleft() for _ in range(len(self._readings))]
 
     def _on_state(self, message: Any) -> None:
-        self.state = reading = Reading(time.monotonic(), message)
+        self.state = Reading(time.monotonic(), message)
         if message.playing:
-            self._readings.append(reading)
+            self._readings.append(message)
 
     def _on_status(self, message: Any) -> None:
         self.status = Reading(time.monotonic(), message)
@@ -118,7 +131,7 @@ def _call(service: str, service_type: Any, *request: Any) -> Future[Reply]:
     return reply
 
 
-def _await(reply: Future[Reply]) -> Reply:
+def _await(reply: Future[Reply], limit_s: float = REPLY_LIMIT_S) -> Reply:
     with contextlib.suppress(TimeoutError):
-        return reply.result(REPLY_LIMIT_S)
-    return Reply(False, f"no answer in {REPLY_LIMIT_S:g} s")
+        return reply.result(limit_s)
+    return Reply(False, f"no answer in {limit_s:g} s")

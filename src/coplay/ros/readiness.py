@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import rospy
+from coplay_ros.msg import MotionStatus
 from geometry_msgs.msg import Twist
 from std_msgs.msg import Empty
 
@@ -30,6 +31,10 @@ class Readiness:
         self._keys = graph.subscribe(graph.HUMAN_ACTION, Twist, lambda _: None)
 
     @property
+    def needs_arming(self) -> bool:
+        return self._plant.status.message.mode in (MotionStatus.FAULT, MotionStatus.DISARMED)
+
+    @property
     def problem_in_play(self) -> str | None:
         if problem := self._plant.problem:
             return problem
@@ -45,7 +50,7 @@ class Readiness:
     @property
     def problem_before_play(self) -> str | None:
         if shutil.disk_usage(self._folder).free < MIN_FREE_BYTES:
-            return f"The disk of {self._folder} is full. The session goes on once there is room."
+            return f"The disk of {self._folder} is full. Make room."
         if self._records_bag and not self._stage.reaches("/recorder"):
             return "Waiting for /recorder."
         return self.problem_in_play

@@ -19,7 +19,7 @@ from coplay.display.screen import Screen
 from coplay.errors import UserError
 from coplay.ros import bags, graph
 from coplay.ros.launch_arguments import read_arguments
-from coplay.settings import Settings
+from coplay.settings import Settings, typed_path
 from coplay.tasks.reach import Reach
 from coplay.tasks.task import Task
 
@@ -63,7 +63,7 @@ def arm_parameters(bag: Path) -> dict[str, float]:
 
 def _open(given: Path) -> tuple[Path, Task]:
     """A bag that can be played, by its full path, and the task that it shows."""
-    path = given.expanduser().absolute()
+    path = typed_path(given)
     if not path.is_file():
         nearby = sorted((path if path.is_dir() else path.parent).glob("*.bag*"))[:10]
         raise UserError(f"{path} is not a file." + "".join(f"\nTry bag:={b}" for b in nearby))

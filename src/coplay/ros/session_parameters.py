@@ -1,7 +1,9 @@
 """Run by experiment.launch before any node: refuses a bad launch, or prints the parameters."""
 
 import contextlib
+import hashlib
 import os
+import shlex
 import socket
 import sys
 from pathlib import Path
@@ -14,7 +16,7 @@ import yaml
 from coplay.display.fonts import require_legible
 from coplay.errors import UserError
 from coplay.ros.launch_arguments import read_arguments
-from coplay.settings import Settings
+from coplay.settings import Settings, typed_path
 from coplay.simulation.partner import draw_partner, read_population
 from coplay.simulation.session import partner_details
 from coplay.study.enrolment import default_folder
@@ -26,6 +28,7 @@ from coplay.tasks.reach import Reach
 from coplay.tasks.task import Task
 
 ANSWER_TIMEOUT_S = 3
+USUAL = ("", "sim", "keyboard", True)
 PARTNER_NODES = {
     "keyboard": ["teleop_keyboard"],
     "simulated": ["simulated_partner"],
@@ -41,6 +44,7 @@ class Arguments(Settings):
     robot: Literal["sim", "ur3", "external"]
     robot_ip: str
     partner: Literal["keyboard", "simulated", "external"]
+    kinematics_config: str
     partners: str
     bag: bool
 
@@ -54,7 +58,7 @@ def main() -> None:
 
 def session_parameters(arguments: Arguments) -> dict[str, Any]:
     study = load_study(arguments.study)
-    study_folder = Path(arguments.out or default_folder(study.name)).expanduser().absolute()
+    study_folder = typed_path(arguments.out) if arguments.out else default_folder(study.name)
     seat = find_seat(study, study_folder, arguments.participant, arguments.condition)
     setup = Setup.load(study, seat.condition)
     task = setup.condition.task
@@ -62,15 +66,19 @@ def session_parameters(arguments: Arguments) -> dict[str, Any]:
     _check_graph(arguments)
     require_legible(setup.condition)
     simulated = arguments.partner == "simulated"
-    partners = arguments.partners and str(Path(arguments.partners).expanduser().absolute())
+    partners = arguments.partners and str(typed_path(arguments.partners))
     details = {}
     if simulated:
         population = read_population(Path(partners)) if partners else None
         draw_partner(Streams(setup.condition, seed=0), population)  # Refuses another task's file.
         details = partner_details(task, population)
+    if arguments.kinematics_config:  # It moves the goal, so a session cannot go on with another.
+        calibration = Path(arguments.kinematics_config).read_bytes()
+        details["calibration"] = hashlib.sha256(calibration).hexdigest()[:16]
     open_live_session(setup, seat, arguments.robot, simulated, details)
     parameters = {
         "session": str(seat.folder),
+        "arguments": _to_go_on(arguments, seat.folder.name),
         "robot": arguments.robot,
         "partner": arguments.partner,
         "partners": partners,
@@ -80,6 +88,11 @@ def session_parameters(arguments: Arguments) -> dict[str, Any]:
         "heartbeats": ["rl_control", "score_visualization", *PARTNER_NODES[arguments.partner]],
     }
     return parameters | ({"arm": task.arm_parameters()} if isinstance(task, Reach) else {})
+
+
+def _to_go_on(arguments: Arguments, participant: str) -> str:
+    values = arguments.model_dump() | {"participant": participant}
+    return shlex.join(f"{name}:={value}" for name, value in values.items() if value not in USUAL)
 
 
 def _check_equipment(arguments: Arguments, task: Task) -> None:

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 
-from coplay.ros.controls import Controls
+from coplay.ros.controls import Controls, Pauser
 from coplay.ros.readiness import Readiness
 from coplay.ros.stage import Stage
 from coplay.study.world import LastGameVoided
@@ -23,8 +23,11 @@ class Interrupted(Exception):
 
 
 class Waiter:
-    def __init__(self, controls: Controls, readiness: Readiness, stage: Stage) -> None:
+    def __init__(
+        self, controls: Controls, readiness: Readiness, stage: Stage, real_arm: bool
+    ) -> None:
         self._controls, self._readiness, self._stage = controls, readiness, stage
+        self._real_arm = real_arm
         self.problem: str | None = None
         """What the session is held up by, for the operator."""
 
@@ -45,41 +48,43 @@ class Waiter:
             raise SessionStopped(self._controls.stop_reason)
 
     def check_between_games(self) -> None:
-        self.check_stop()
         if reason := self._controls.void_reason:
             self._controls.void_reason = None
             raise LastGameVoided(reason)
+        self.check_stop()
 
     def check_before_play(self) -> None:
         self.check_between_games()
-        if problem := self._readiness.problem_before_play or self.pause_reason:
-            raise Interrupted(problem)
-
-    @property
-    def pause_reason(self) -> str | None:
-        return next(iter(list(self._controls.pauses.values())), None)
+        if self._readiness.problem_before_play or self._controls.pauses:
+            raise Interrupted
 
     def until_clear(self, check: Callable[[], None]) -> None:
         """Show the participant a pause, and the operator its cause, for as long as it lasts."""
-        starting = self._stage.screen.stage == "waiting"
+        controls, starting = self._controls, self._stage.screen.stage == "waiting"
         quiet_until_s = time.monotonic() + QUIET_START_S * starting
+        ends_by_itself = self._readiness.problem_before_play or controls.pauses
+        if self._real_arm and not starting and ends_by_itself and not self._readiness.needs_arming:
+            # Someone may have leant in meanwhile, so only the operator lets a real arm go on.
+            controls.pauses.setdefault("operator", "When it is safe, run `coplay go`.")
 
         def clear() -> bool:
-            not_ready = self._readiness.problem_before_play
-            problem = not_ready or self.pause_reason
-            if problem and not (not_ready and time.monotonic() < quiet_until_s):
-                self._report(problem)
-                by = "operator" if not_ready else min(self._controls.pauses, default="operator")
-                if self._stage.screen.paused_by != by and not (starting and not_ready):
-                    self._stage.show("paused", paused_by=by)
-            return problem is None
+            if problem := self._readiness.problem_before_play:
+                if time.monotonic() >= quiet_until_s:
+                    self.show_pause(problem, "operator")
+            elif pauses := controls.pauses.copy():
+                self.show_pause(" ".join(pauses.values()), min(pauses))
+            else:
+                return True
+            return False
 
         try:
             self.until(check, done=clear)
         finally:
             self.problem = None
 
-    def _report(self, problem: str) -> None:
+    def show_pause(self, problem: str, by: Pauser) -> None:
+        if self._stage.screen.paused_by != by:
+            self._stage.show("paused", paused_by=by)
         if problem != self.problem:
             self.problem = problem
             print(f"coplay: {problem}", flush=True)

@@ -10,7 +10,7 @@ reach-instructions:
 
     Press I or ↑ to push the dot away from you, and the comma or ↓ to pull it towards you. Press K to let it keep its speed. To slow down, push the other way.
 
-    Each game starts after three short beeps and a long one. Keys pressed before the long beep do nothing. You may press the space bar to pause, and you may stop taking part at any time.
+    Each game starts after three short beeps and a long one. Keys pressed before the long beep do nothing. You may press the space bar for a pause after the game, and you may stop taking part at any time.
 
 maze-instructions:
   title: How to play

@@ -1,5 +1,6 @@
 """`--set KEY=A,B,C`: a study's conditions, once for each combination of values."""
 
+import dataclasses
 import hashlib
 import itertools
 import math
@@ -35,8 +36,7 @@ def sweep(
         swept = {key: value for key, value in overrides.items() if len(values[key]) > 1}
         loaded = load_study(study, overrides, only=conditions)
         for name in loaded.conditions:
-            setup = Setup.load(loaded, name)
-            setups.append(Setup(setup.study, _name(name, swept), setup.condition, setup.inputs))
+            setups.append(dataclasses.replace(Setup.load(loaded, name), name=_name(name, swept)))
     return setups
 
 

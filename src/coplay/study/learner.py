@@ -32,7 +32,8 @@ class Learner:
             hooks.seed(self.agent)
         for hooks in self._hooks:
             if (shown := hooks.demonstrations()) is not None:
-                shaping = list(map(self.shaping, shown.states, shown.next_states, shown.won))
+                steps = shown.states, shown.next_states, shown.won, shown.timed_out
+                shaping = list(map(self.shaping, *steps))
                 self.agent.remember(shown._replace(rewards=shown.rewards + shaping), True)
         for experience in training_experience(store, self._choice_count):
             self.agent.remember(experience)
@@ -70,8 +71,8 @@ class Learner:
             return int(rng.integers(self._choice_count)), "random"
         return self.agent.act(state, rng, training), "own"
 
-    def shaping(self, state: State, next_state: State, won: bool) -> float:
-        return sum(hooks.shape(state, next_state, won) for hooks in self._hooks)
+    def shaping(self, state: State, next_state: State, won: bool, timed_out: bool) -> float:
+        return sum(hooks.shape(state, next_state, won, timed_out) for hooks in self._hooks)
 
     def remember(self, steps: list[Step], outcome: Outcome | None) -> None:
         self.agent.remember(experience_of(steps, outcome, self._choice_count))

@@ -23,13 +23,18 @@ class Seat:
 
 
 def find_seat(study: Study, study_folder: Path, participant: str, condition: str) -> Seat:
-    if enrolment.enrolled_study(study_folder) not in (None, study.name):
+    enrolling = enrolment.enrolled_study(study_folder)
+    if enrolling not in (None, study.name):
         raise UserError(f"{study_folder} belongs to another study than {study.name}")
     entries = enrolment.entries(study_folder)
     # p001 is P001: a slip of the shift key must not begin a second session.
     known = [*entries, *(path.parent.name for path in study_folder.glob(f"*/{STORE_NAME}"))]
     participant = next((c for c in known if c.lower() == participant.lower()), participant)
     folder = session_folder(study_folder, participant or _next_guest(study_folder))
+    if enrolling and folder.name not in known and not folder.name.startswith("guest-"):
+        raise UserError(
+            f"{participant} is not enrolled in {study_folder}. Use `coplay enrol` first."
+        )
     entry = entries.get(folder.name)
     if entry and entry.condition:
         if condition not in ("", entry.condition):
@@ -75,4 +80,4 @@ def _has_begun(folder: Path) -> bool:
 
 def _next_guest(study_folder: Path) -> str:
     codes = (f"guest-{number:03}" for number in itertools.count(1))
-    return next(code for code in codes if not (study_folder / code).exists())
+    return next(code for code in codes if not _has_begun(study_folder / code))

@@ -20,10 +20,12 @@ MAX_VALUES = 100_000
 
 class Located(str):
     where: str
+    folder: Path
+    """What it is relative to, if it is a path."""
 
-    def __new__(cls, text: str, where: str) -> Self:
+    def __new__(cls, text: str, where: str, folder: Path = Path()) -> Self:
         located = super().__new__(cls, text)
-        located.where = where
+        located.where, located.folder = where, folder
         return located
 
 
@@ -35,10 +37,10 @@ def read(path: Path) -> Any:
         raise UserError(f"Cannot read {path}: {error.strerror}") from error
     if len(source) > MAX_BYTES:
         raise UserError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
-    return parse(source, lambda line: f"{path}, line {line}")
+    return parse(source, lambda line: f"{path}, line {line}", path.parent)
 
 
-def parse(source: bytes, describe_line: Callable[[int], str]) -> Any:
+def parse(source: bytes, describe_line: Callable[[int], str], folder: Path = Path()) -> Any:
     counter = itertools.count()
 
     def convert(node: yaml.Node, depth: int) -> Any:
@@ -47,7 +49,7 @@ def parse(source: bytes, describe_line: Callable[[int], str]) -> Any:
             raise UserError(f"{where}: over {MAX_DEPTH} levels deep, or {MAX_VALUES:,} values")
         if isinstance(node, yaml.ScalarNode):
             absent = node.style is None and node.value in ("", "~", "null")
-            return None if absent else Located(node.value, where)
+            return None if absent else Located(node.value, where, folder)
         if isinstance(node, yaml.SequenceNode):
             return [convert(item, depth + 1) for item in node.value]
         mapping = {}

@@ -1,5 +1,6 @@
 """The rows of a session's store. Their fields are its columns."""
 
+import hashlib
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
@@ -34,6 +35,14 @@ class SessionInfo:
     created_at: str = field(default_factory=now)
     details: dict[str, Any] = field(default_factory=dict)
     """What else decided the session, such as the simulated partners or the imported files."""
+    made_from: list[list[str]] = field(default_factory=list)
+    """For each transfer method, the identities of the sessions whose data it brought in."""
+
+    @property
+    def identity(self) -> str:
+        """Tells this session from any other, wherever it is moved, without naming it."""
+        described = f"{self.study} {self.participant} {self.seed} {self.created_at}"
+        return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
 class Step(NamedTuple):
@@ -87,7 +96,8 @@ class UpdateRow(NamedTuple):
     count: int  # type: ignore[assignment]  # The column's name hides tuple.count.
     duration_s: float
     idle_s: float
-    """How long the participant had no game because of the updates or their break."""
+    """How long the participant had no game because of the updates or their break. Between two
+    games, the time by which they outlasted the result on the screen."""
     critic_loss: float | None = None
     actor_loss: float | None = None
     entropy_nats: float | None = None

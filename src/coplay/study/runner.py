@@ -74,7 +74,7 @@ class Runner:
                         human_mean=sample.human_mean,
                         source=source,
                         reward=reward,
-                        shaped_reward=reward + learner.shaping(state, sample.state, won),
+                        shaped_reward=reward + learner.shaping(state, sample.state, won, timed_out),
                         state=state,
                         next_state=sample.state,
                     )
@@ -107,6 +107,7 @@ class Runner:
                 if isinstance(upcoming, Game):
                     self._world.prepare(upcoming)
             row = self.learner.learn(training.block, training.updates, rng)
+            row = row._replace(idle_s=max(0.0, row.duration_s - self._condition.display.result_s))
         else:
             with self._world.hold(training.break_s):
                 row = self.learner.learn(training.block, training.updates, rng)

@@ -9,7 +9,7 @@ from coplay.errors import UserError
 from coplay.learning.agent import Arrays, Experience
 from coplay.learning.policy import thesis_actor_state
 from coplay.learning.scaling import Scaling
-from coplay.settings import SHIPPED
+from coplay.settings import SHIPPED, typed_path
 from coplay.study.experience import experience_of
 from coplay.study.packing import unpack
 from coplay.study.store import STORE_NAME, Store
@@ -22,9 +22,9 @@ MAX_EXPERT_BYTES = 1_000_000_000
 
 
 def find_source(source: str, folder: Path) -> Path:
-    path = SHIPPED / "expert.npz" if source == "shipped" else folder / Path(source).expanduser()
+    path = SHIPPED / "expert.npz" if source == "shipped" else typed_path(source, folder)
     if not path.exists():
-        raise UserError(f"Cannot find {path.absolute()}")
+        raise UserError(f"Cannot find {path}")
     return path.parent if path.name == STORE_NAME else path
 
 
@@ -62,6 +62,17 @@ def load_games(source: Path, task: Task, last_games: int | None = None) -> Exper
     return played._replace(won=won, timed_out=timed_out, rewards=rewards)
 
 
+def made_from(source: Path) -> list[str]:
+    """The identities of the sessions whose data a source holds."""
+    if (source / STORE_NAME).exists():
+        with Store(source) as store:
+            return [store.info.identity]
+    if source.suffix != ".npz":
+        return []
+    with np.load(source, allow_pickle=False) as expert:
+        return [str(identity) for identity in expert.get("made_from", ())]
+
+
 def freeze_expert(source: Path, out: Path, block: int | None = None) -> None:
     """Write an expert file: an agent and, from a session, its last games as demonstrations."""
     task_kind, games = "reach", {}
@@ -71,6 +82,7 @@ def freeze_expert(source: Path, out: Path, block: int | None = None) -> None:
             games = _session_games(store, EXPERT_GAMES)
     agent = load_agent(source, task_kind, block)
     arrays: Arrays = {"format": np.array(EXPERT_FORMAT), "task": np.array(task_kind)}
+    arrays["made_from"] = np.array(made_from(source), dtype=str)
     arrays |= {f"agent.{name}": array for name, array in agent.items()}
     arrays |= {f"games.{name}": array for name, array in games.items()}
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -15,6 +15,7 @@ from coplay.study.condition import Condition
 from coplay.study.packing import pack
 from coplay.study.plan import make_plan
 from coplay.study.records import SessionInfo
+from coplay.study.saved_agents import find_source, made_from
 from coplay.study.store import STORE_NAME, Packed, Store
 from coplay.study.study_file import Study
 
@@ -27,6 +28,7 @@ class Setup:
     name: str
     condition: Condition
     inputs: tuple[Packed, ...] = ()
+    made_from: tuple[list[str], ...] = ()
 
     @classmethod
     def load(cls, study: Study, name: str) -> Self:
@@ -35,7 +37,15 @@ class Setup:
             pack(method.load(condition.task, condition.agent, condition.choice_count, study.folder))
             for method in condition.transfer
         )
-        return cls(study.name, name, condition, tuple(inputs))
+        origins = (
+            [
+                i
+                for source in method.sources_used
+                for i in made_from(find_source(source, study.folder))
+            ]
+            for method in condition.transfer
+        )
+        return cls(study.name, name, condition, tuple(inputs), tuple(origins))
 
     def describe(
         self,
@@ -62,6 +72,7 @@ class Setup:
             game_count=self.condition.protocol.game_count,
             code_version=code_version(),
             details=details or {},
+            made_from=list(self.made_from),
         )
 
 

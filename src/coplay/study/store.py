@@ -166,6 +166,8 @@ class Store:
 
     def arrays(self, content_hash: str) -> Packed:
         npz = self._value("SELECT npz FROM arrays WHERE hash = ?", content_hash)
+        if npz is None:
+            raise UserError(f"The agent {content_hash[:12]} is no longer in {self.folder}")
         return Packed(content_hash, npz)
 
     def latest_agent(self) -> Packed | None:
@@ -213,17 +215,19 @@ class Store:
             self._insert_answers(answers)
 
     def erase_inputs(self, numbers: Iterable[int], info: SessionInfo) -> None:
-        """Overwrite some of transfer's inputs on the disk, and replace the session's details."""
+        """Overwrite some of transfer's inputs on the disk, and replace the session's details.
+
+        The first agent goes too, since it may be a copy of an input.
+        """
         self.connection.execute("PRAGMA secure_delete = ON")
         with self._transaction():
             self.connection.execute("UPDATE session SET info = ?", [_as_json(info)])
-            self.connection.executemany(
-                "DELETE FROM inputs WHERE number = ?", [(number,) for number in numbers]
-            )
+            for number in numbers:
+                erase = "DELETE FROM arrays WHERE hash = (SELECT hash FROM inputs WHERE number = ?)"
+                self.connection.execute(erase, [number])
             self.connection.execute(
-                "DELETE FROM arrays WHERE hash NOT IN (SELECT hash FROM inputs"
-                " UNION SELECT agent_hash FROM progress WHERE agent_hash NOT NULL"
-                " UNION SELECT agent_hash FROM games WHERE agent_hash NOT NULL)"
+                "DELETE FROM arrays WHERE hash = coalesce("
+                "(SELECT agent_hash FROM games WHERE id = 1), (SELECT agent_hash FROM progress))"
             )
 
     def add_event(self, kind: str, text: str) -> None:
@@ -243,9 +247,10 @@ class Store:
         )
 
     def _insert_answers(self, answers: Iterable[AnswerRow]) -> None:
-        """Skipping an item never erases an answer to it."""
+        """Skipping an item on the screen never erases an answer from paper."""
         for row in answers:
-            self._insert("answers", [row], "OR IGNORE" if row.answer is None else "OR REPLACE")
+            skipped = row.answer is None and row.medium == "screen"
+            self._insert("answers", [row], "OR IGNORE" if skipped else "OR REPLACE")
 
     def _insert(self, table: str, rows: Sequence[Sequence[Any]], on_conflict: str = "") -> None:
         if rows:

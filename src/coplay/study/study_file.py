@@ -1,6 +1,7 @@
 """Reading a study file into validated conditions, or refusing it by key and line."""
 
 import json
+import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +11,13 @@ from pydantic import Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from coplay.errors import UserError
-from coplay.settings import SHIPPED, KindError, Name, Settings
+from coplay.settings import SHIPPED, KindError, Name, Settings, typed_path
 from coplay.study import located_yaml
 from coplay.study.condition import Condition, Disagreement
 from coplay.study.located_yaml import Located
 
 MAX_EXTENDS = 10
+PATH_KEYS = ("expert", "sources", "agent")
 
 Model = TypeVar("Model", bound=Settings)
 Tree = dict[str, Any]
@@ -64,6 +66,7 @@ def load_study(
         {"forms": located_yaml.read(SHIPPED / "forms.yaml")},
         {key: value for key, value in tree.items() if key not in Header.model_fields},
     )
+    folder = Path() if path.is_relative_to(SHIPPED) else path.parent
     conditions = {}
     study_name = header.name or path.stem
     for name in [
@@ -72,10 +75,11 @@ def load_study(
         settings = _merge(common, tree.get("conditions", {}).get(name) or {})
         for key, text in (overrides or {}).items():
             settings = _override(settings, key, text)
+        if "transfer" in settings:
+            settings = settings | {"transfer": _paths_from(folder, settings["transfer"])}
         condition = _validate(Condition, settings, path)
         used_forms = {name: condition.forms[name] for name in condition.protocol.form_names}
         conditions[name] = condition.model_copy(update={"forms": used_forms})
-    folder = Path() if path.is_relative_to(SHIPPED) else path.parent
     return Study(study_name, folder.absolute(), conditions)
 
 
@@ -90,7 +94,7 @@ def _choose(study: str, names: Collection[str], name: str | None) -> str:
 
 def _find(study: str, folder: Path) -> Path:
     shipped = shipped_studies()
-    path = folder / Path(study).expanduser()
+    path = typed_path(study, folder)
     if not path.is_file():
         path = shipped.get(study.lower(), path)
     if not path.is_file():
@@ -148,6 +152,17 @@ def _override(tree: Tree, dotted_key: str, text: str) -> Tree:
         return _merge(section, {Located(key, where): replaced(section.get(key), rest)})
 
     return dict(replaced(tree, dotted_key.split(".")))
+
+
+def _paths_from(folder: Path, value: Any, key: str = "") -> Any:
+    """Make the paths that another file or --set gave relative to the study's own folder."""
+    if isinstance(value, dict):
+        return {name: _paths_from(folder, inner, name) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_paths_from(folder, inner, key) for inner in value]
+    if key in PATH_KEYS and value not in (None, "shipped") and not value.startswith(("/", "~")):
+        return Located(os.path.relpath(value.folder / value, folder), value.where)
+    return value
 
 
 def _validate(model: type[Model], tree: Tree, path: Path) -> Model:

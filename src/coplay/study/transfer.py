@@ -37,7 +37,7 @@ class Hooks:
         """The share of each batch that is drawn from the seeded demonstrations in this round."""
         return 0.0
 
-    def shape(self, state: State, next_state: State, won: bool) -> float:
+    def shape(self, state: State, next_state: State, won: bool, timed_out: bool) -> float:
         """What to add to a step's reward, for learning only."""
         return 0.0
 
@@ -46,11 +46,15 @@ class Transfer(Settings):
     kind: str
     """`policy-reuse`, `demonstrations`, `shaping`, `warm-start`, or your own as `module:Class`."""
 
+    @property
+    def sources_used(self) -> tuple[str, ...]:
+        """The sessions and expert files that `load` reads, so that a withdrawal can follow them."""
+        return ()
+
     def load(self, task: Task, agent: AgentSettings, choice_count: int, folder: Path) -> Arrays:
         """Read what the method needs from disk, with paths relative to `folder`.
 
-        It is stored with the session, so neither a resumed session nor a cluster's worker reads
-        the files again.
+        It is stored with the session, so that a cluster's workers need none of the files.
         """
         return {}
 

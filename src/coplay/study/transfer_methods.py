@@ -35,6 +35,10 @@ class PolicyReuse(Transfer):
     greedy: bool = False
     """Whether the expert takes its likeliest action instead of sampling one."""
 
+    @property
+    def sources_used(self) -> tuple[str, ...]:
+        return (self.expert,)
+
     def load(self, task: Task, agent: AgentSettings, choice_count: int, folder: Path) -> Arrays:
         expert = load_agent(find_source(self.expert, folder), task.kind, self.block)
         if (found := Policy.from_state(expert).action_count) != choice_count:
@@ -73,6 +77,10 @@ class Demonstrations(Transfer):
     shares: tuple[Share, ...] = Field((0.8, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1), min_length=1)
     """The share of each batch, by round. The last one holds for any later round."""
 
+    @property
+    def sources_used(self) -> tuple[str, ...]:
+        return self.sources
+
     def load(self, task: Task, agent: AgentSettings, choice_count: int, folder: Path) -> Arrays:
         games = [load_games(find_source(s, folder), task, self.last_games) for s in self.sources]
         steps = Experience._make(map(np.concatenate, zip(*games, strict=True)))
@@ -101,30 +109,44 @@ class Shaping(Transfer):
     """Φ is this many times the task's potential, which is 0 at the goal and -1 a board away."""
 
     def hooks(self, task: Task, agent: AgentSettings, loaded: Arrays) -> Hooks:
-        return _Shape(task, self.scale, agent.discount if isinstance(agent, SacSettings) else 1.0)
+        if isinstance(agent, SacSettings):
+            return _Shape(task, self.scale, agent.discount, agent.time_out == "terminal")
+        return _Shape(task, self.scale)
 
 
 @dataclass
 class _Shape(Hooks):
     task: Task
     scale: float
-    discount: float
+    discount: float = 1.0
+    time_out_is_terminal: bool = False
 
-    def shape(self, state: State, next_state: State, won: bool) -> float:
-        after = 0.0 if won else self.task.potential(next_state)
+    def shape(self, state: State, next_state: State, won: bool, timed_out: bool) -> float:
+        terminal = won or (timed_out and self.time_out_is_terminal)
+        after = 0.0 if terminal else self.task.potential(next_state)
         return float(self.scale * (self.discount * after - self.task.potential(state)))
 
 
 class WarmStart(Transfer):
-    """Begin from a saved agent. With no updates, this is how to play against one."""
+    """Begin as a saved agent, with its optimisers and temperature. With no updates, this is how to
+    play against one."""
 
     agent: str = "shipped"
     """`shipped`, an expert file, a session's folder, or the thesis's `actor_sac`."""
     block: int | None = Field(None, ge=1)
     """From a session, the agent of this test block instead of the last."""
 
+    @property
+    def sources_used(self) -> tuple[str, ...]:
+        return (self.agent,)
+
     def load(self, task: Task, agent: AgentSettings, choice_count: int, folder: Path) -> Arrays:
         saved = load_agent(find_source(self.agent, folder), task.kind, self.block)
+        observations = "raw" if (Scaling.from_state(saved).half_range == 1).all() else "scaled"
+        if isinstance(agent, SacSettings) and agent.observations != observations:
+            raise UserError(
+                f"A warm start from {self.agent} needs agent.observations: {observations}"
+            )
         # Tried now, so that an agent that does not fit is refused before there is a session.
         _Start(self.agent, saved).seed(agent.build(task, choice_count, seed=0))
         return saved

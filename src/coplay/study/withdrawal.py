@@ -12,7 +12,7 @@ from pathlib import Path
 from coplay.errors import UserError
 from coplay.study import enrolment
 from coplay.study.derived import Derived, derived_from
-from coplay.study.store import Store, exclusive, find_sessions, session_folder
+from coplay.study.store import STORE_NAME, Store, exclusive, find_sessions, session_folder
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,9 @@ class Withdrawal:
     participant: str
     session: Path
     derived: list[Derived]
-    borrowers: list[Path]
-    """Other sessions that store a copy of this one's steps or agent, for transfer."""
+    borrowers: dict[Path, list[int]]
+    """Other sessions that store a copy of this one's steps or agent, and the numbers of the
+    transfer methods that brought it in."""
 
     @property
     def derived_files_inside(self) -> list[Path]:
@@ -37,8 +38,8 @@ class Withdrawal:
                 locks.enter_context(exclusive(session))
             for file in self.derived_files_inside:
                 file.unlink()
-            for borrower in self.borrowers:
-                self._take_back_from(borrower)
+            for borrower, numbers in self.borrowers.items():
+                self._take_back_from(borrower, numbers)
             if self.session.exists():
                 shutil.rmtree(self.session.resolve())
             self.session.unlink(missing_ok=True)  # If it was a link to the session.
@@ -55,14 +56,15 @@ class Withdrawal:
                     found += [path] if code.search(m) or code.search(path.name.encode()) else []
         return found
 
-    def _take_back_from(self, borrower: Path) -> None:
+    def _take_back_from(self, borrower: Path, numbers: list[int]) -> None:
         with Store(borrower) as store:
-            settings = store.info.settings
-            numbers = _borrowing_methods(store, self.participant)
-            transfer = re.sub(
-                _as_word(self.participant), "withdrawn", json.dumps(settings["transfer"])
-            )
-            settings = settings | {"transfer": json.loads(transfer)}
+            transfer = list(store.info.settings["transfer"])
+            for number in numbers:
+                method = re.sub(
+                    _as_word(self.participant), "withdrawn", json.dumps(transfer[number])
+                )
+                transfer[number] = json.loads(method)
+            settings = store.info.settings | {"transfer": transfer}
             store.erase_inputs(numbers, dataclasses.replace(store.info, settings=settings))
             store.add_event("damage", "It used a session whose participant has since withdrawn.")
 
@@ -70,22 +72,20 @@ class Withdrawal:
 def plan_withdrawal(folder: Path, participant: str) -> Withdrawal:
     folder = folder.resolve()
     session = session_folder(folder, participant)
-    sessions = find_sessions(folder)
-    if session not in sessions and participant not in enrolment.entries(folder):
+    if not (session / STORE_NAME).exists() and participant not in enrolment.entries(folder):
         raise UserError(f"{folder} has no participant {participant}")
-    borrowers = []
-    for other in sessions:
-        # A damaged session of someone else's is no reason to keep this one.
-        with contextlib.suppress(UserError), Store(other) as store:
-            if other != session and _borrowing_methods(store, participant):
-                borrowers.append(other)
+    infos = {}
+    for found in find_sessions(folder):
+        # A damaged store is no reason to keep anyone's data.
+        with contextlib.suppress(UserError), Store(found) as store:
+            infos[found] = store.info
+    identity = infos[session].identity if session in infos else None
+    borrowers = {
+        other: numbers
+        for other, info in infos.items()
+        if (numbers := [n for n, origins in enumerate(info.made_from) if identity in origins])
+    }
     return Withdrawal(folder, participant, session, derived_from(session), borrowers)
-
-
-def _borrowing_methods(store: Store, participant: str) -> list[int]:
-    methods = store.info.settings.get("transfer", [])
-    in_a_path = re.compile(f'["/]{re.escape(participant)}["/]')
-    return [n for n, method in enumerate(methods) if in_a_path.search(json.dumps(method))]
 
 
 def _as_word(participant: str) -> str:

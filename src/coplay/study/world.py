@@ -59,4 +59,4 @@ class World(Protocol):
     def ask(self, form: Form) -> Answers: ...
 
     def wait_for_operator(self, problem: str) -> None:
-        """Return once someone has mended the problem. Raise it, if nobody is there."""
+        """Report a failed write, and return to try again. Raise it, if nobody is there."""
