@@ -64,7 +64,8 @@ class Board:
         per_cell = round(CELL / BALL_RADIUS)
         walls = np.kron(self.walls, np.ones((per_cell, per_cell), bool))
         beside = [np.roll(walls, side, axis) for side in (-1, 1) for axis in (0, 1)]
-        return np.logical_not(np.any(beside, axis=0))
+        room: NDArray[np.bool_] = np.logical_not(np.any(beside, axis=0))
+        return room
 
 
 @lru_cache(maxsize=64)
