@@ -82,6 +82,11 @@ if(CATKIN_ENABLE_TESTING)
   target_link_libraries(${PROJECT_NAME}_motion_probe ${PROJECT_NAME}_motion)
 endif()
 
+# Debian 13's catkin hides the Python that was asked for behind the system's, which lacks coplay.
+if(DEFINED CACHE{PYTHON_EXECUTABLE})
+  set(PYTHON_EXECUTABLE "$CACHE{PYTHON_EXECUTABLE}")
+endif()
+
 # scripts/start, env, setup and test belong to a clone, and are not installed.
 #catkin_lint: ignore uninstalled_script
 catkin_install_python(
