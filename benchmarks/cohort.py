@@ -4,30 +4,16 @@ The scaling rows use sessions of one round. `--whole` uses whole ones, and takes
 """
 
 import argparse
-import contextlib
-import subprocess
 import tempfile
-import time
 
-import psutil
+from benchmarks.measuring import Cost, cost_of
 
 ONE_ROUND = ["--set=protocol.rounds=1", "--set=updates.offline=2000"]
 
 
-def measure(*options: str) -> tuple[float, float]:
-    """Seconds, and megabytes."""
+def measure(*options: str) -> Cost:
     with tempfile.TemporaryDirectory() as out:
-        began_s, peak_bytes = time.perf_counter(), 0
-        command = ["coplay", "simulate", "thesis", "--out", out, *options]
-        run = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        while run.poll() is None:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                family = [run, *run.children(recursive=True)]
-                peak_bytes = max(peak_bytes, sum(each.memory_info().rss for each in family))
-            time.sleep(0.1)
-        if run.returncode:
-            raise subprocess.CalledProcessError(run.returncode, command)
-        return time.perf_counter() - began_s, peak_bytes / 1e6
+        return cost_of("coplay", "simulate", "thesis", "--out", out, *options)
 
 
 def main() -> None:

@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from coplay.errors import UserError
+from coplay.learning.agent import Arrays
 from coplay.learning.layout import LAYERS, Floats, Network, Sizes
-
-State = dict[str, NDArray[Any]]
 
 _THESIS_LAYERS = ("actor_mlp.0", "actor_mlp.2", "actor_mlp.4")
 _THESIS_OUTPUTS = [2, 0, 1]  # Its outputs mean 0, +1, −1. Ours mean −1, 0, +1.
@@ -65,7 +64,7 @@ class Policy:
         return logits
 
 
-def copy_state(saved: Mapping[str, NDArray[Any]], live: State) -> None:
+def copy_state(saved: Mapping[str, NDArray[Any]], live: Arrays) -> None:
     """Fill each live array from the saved one of its name: all of them, or none."""
     for name, array in live.items():
         if name not in saved:
@@ -81,7 +80,7 @@ def copy_state(saved: Mapping[str, NDArray[Any]], live: State) -> None:
         array[...] = saved[name]
 
 
-def thesis_actor_state(path: Path | str) -> State:
+def thesis_actor_state(path: Path | str) -> Arrays:
     """Read an actor saved by the code of Tsitos 2022. It observes raw metres and m/s."""
     import torch
 
@@ -92,7 +91,7 @@ def thesis_actor_state(path: Path | str) -> State:
     except Exception as error:  # torch raises a different kind for each way to be damaged.
         raise UserError(f"{path} is damaged, or not a torch checkpoint of weights alone") from error
 
-    state: State = {}
+    state: Arrays = {}
     for ours, theirs in zip(LAYERS, _THESIS_LAYERS, strict=True):
         for part in "weight", "bias":
             tensor = checkpoint.get(f"{theirs}.{part}") if isinstance(checkpoint, dict) else None

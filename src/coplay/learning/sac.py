@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from coplay.errors import UserError
+from coplay.learning.agent import Arrays
 from coplay.learning.layout import (
     LEDGER_ROWS,
     MOMENTS,
@@ -19,7 +20,7 @@ from coplay.learning.layout import (
     Sizes,
     Trained,
 )
-from coplay.learning.policy import Policy, State, copy_state
+from coplay.learning.policy import Policy, copy_state
 from coplay.learning.replay import ReplayBuffer
 from coplay.learning.settings import SacSettings
 from coplay.learning.simd import entry_point
@@ -138,7 +139,7 @@ class Sac:
             sums += losses
         return Diagnostics._make([*(sums / count).tolist(), self.temperature])
 
-    def state(self) -> State:
+    def state(self) -> Arrays:
         """Copies of all that is needed to go on: weights, targets, Adam's moments and the step."""
         return {name: array.copy() for name, array in self._views().items()}
 
@@ -146,9 +147,9 @@ class Sac:
         """Go on from a `state`. One that does not fit is refused, and nothing changes."""
         copy_state(state, self._views())
 
-    def _views(self) -> State:
+    def _views(self) -> Arrays:
         learner = self._learner
-        views: State = {"step": learner.step.reshape(())}
+        views: Arrays = {"step": learner.step.reshape(())}
         trained = {"actor": (learner.actor, self._actor_sizes)}
         for twin, (critic, target) in enumerate(zip(learner.critics, learner.targets, strict=True)):
             trained[f"critics.{twin}"] = critic, self._critic_sizes
