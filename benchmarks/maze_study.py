@@ -1,6 +1,6 @@
 """The maze study with simulated partners, beside the paper's claims: the results in docs/maze.md.
 
-It takes about 20 minutes of one core. With `--out DIR` it keeps the sessions, and plays only those
+It takes about 12 minutes of one core. With `--out DIR` it keeps the sessions, and plays only those
 that are missing. With `--figure FILE` it also draws the docs' picture.
 """
 
