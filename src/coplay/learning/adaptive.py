@@ -20,8 +20,9 @@ class AdaptiveSettings(SacSettings):
     actor_learning_rate: float = Field(3e-3, gt=0, le=1)
     critic_learning_rate: float = Field(6e-3, gt=0, le=1)
     temperature_learning_rate: float = Field(0, ge=0, le=1)
-    initial_temperature: float = Field(0.002, gt=0, le=1000)
-    greedy: Literal["never", "in-tests", "always"] = "in-tests"
+    initial_temperature: float = Field(0.01, gt=0, le=1000)
+    adam_epsilon: float = Field(1e-3, gt=0, le=1)
+    greedy: Literal["never", "in-tests", "always"] = "always"
 
     imagined_steps_per_update: int = Field(12, ge=0, le=100)
     """How many new steps the agent imagines for each update. With 0 it has only the real ones."""
@@ -29,11 +30,11 @@ class AdaptiveSettings(SacSettings):
     """The agent keeps this many of the latest real steps, so it follows a person who improves."""
     partner_model: Literal["fitted", "random"] = "fitted"
     """Whether the imagined partner is fitted to the person, or presses keys at random."""
-    exploring_starts: float = Field(0.7, ge=0, le=1)
+    exploring_starts: float = Field(0.5, ge=0, le=1)
     """The share of imagined games that begin anywhere, instead of where real ones have been."""
     return_steps: int = Field(5, ge=1, le=10)
     """How many imagined rewards are added up before the critics' estimate takes over."""
-    guidance: float = Field(1, ge=0, le=100)
+    guidance: float = Field(2, ge=0, le=100)
     """What a step costs a board away from the goal, as a multiple of the task's largest reward."""
 
     def build(self, task: Task, choice_count: int, seed: int) -> Agent:

@@ -8,25 +8,27 @@ from numpy.typing import NDArray
 
 from coplay.learning.adaptive import AdaptiveSettings
 from coplay.learning.adaptive_partner import PartnerModel
-from coplay.learning.adaptive_plant import PlantModel, Table
+from coplay.learning.adaptive_plant import Column, PlantModel, Table
 from coplay.learning.agent import Experience
 from coplay.tasks.task import Task
 
 GAME_STEPS = 10
-_RANDOM_CHOICES = 0.2
-_NEAR_GOAL_STARTS = 0.3
-_START_JITTER = 0.05  # Of the range.
+_RANDOM_CHOICES = 0.3
+_NEAR_GOAL_STARTS = 0.6
+_START_JITTER = 0.02  # Of the range.
 
 Choices = NDArray[np.int64]
 
 
 class Games(NamedTuple):
-    """Each array is indexed by step, then by game."""
+    """Each array is indexed by step, then by game. The agent sees `states` and `next_states`, in
+    which the lag is allowed for. The rules judge `reached`."""
 
     states: Table
     choices: Choices
     at_random: NDArray[np.bool_]
     next_states: Table
+    reached: Table
     won: NDArray[np.bool_]
 
 
@@ -38,12 +40,12 @@ class Imagination:
     ) -> None:
         self._settings, self._task, self._choice_count = settings, task, choice_count
         self._visited = played.states
-        actions = np.column_stack([played.choices % 3 - 1, played.human_means])
-        earlier = np.zeros_like(actions)
-        earlier[1:] = (actions * ~(played.won | played.timed_out)[:, None])[:-1]
+        actions, earlier = actions_in(played)
         both = np.hstack([actions, earlier])
         self.plant = PlantModel.fit(task, played.states, both, played.next_states)
-        partner = PartnerModel.fit(task, played.states, earlier[:, 1], played.human_means)
+        watched = self.plant.moved_by_person()
+        self._left_to_person = watched & task.separate_axes & (choice_count == 3)
+        partner = PartnerModel.fit(task, watched, played.states, earlier[:, 1], played.human_means)
         self.partner = partner if settings.partner_model == "fitted" else partner.at_random()
 
     def play(
@@ -51,18 +53,25 @@ class Imagination:
     ) -> Games:
         """A game goes on after it is won, so that all are as long. Ignore those steps."""
         states, earlier = self._starts(count, rng), np.zeros((count, 2))
-        steps = []
+        seen, lag, steps = states, self.plant.lag(), []
         for _ in range(GAME_STEPS):
             at_random = rng.random(count) < _RANDOM_CHOICES
             random_choices = rng.integers(self._choice_count, size=count)
-            choices = np.where(at_random, random_choices, policy(states))
+            choices = np.where(at_random, random_choices, policy(seen))
             alone = self._choice_count == 9
             human = choices // 3 - 1 if alone else self.partner.act(states, earlier[:, 1], rng)
             actions = np.column_stack([choices % 3 - 1, human])
             after = self.plant.step(states, np.hstack([actions, earlier]), rng)
-            steps.append((states, choices, at_random, after, self._task.is_won(after.T)))
-            states, earlier = after, actions
+            seen_after = after + lag * actions[:, :1]
+            steps.append((seen, choices, at_random, seen_after, after, self._task.is_won(after.T)))
+            states, seen, earlier = after, seen_after, actions
         return Games._make(map(np.array, zip(*steps, strict=True)))
+
+    def potential(self, states: Table) -> Column:
+        """Where the task allows, without the person's axis: to the agent that is only noise."""
+        goal = self._task.at_rest(self._task.goal)
+        potential: Column = self._task.potential(np.where(self._left_to_person, goal, states).T)
+        return potential
 
     def _starts(self, count: int, rng: np.random.Generator) -> Table:
         """Anywhere, but more often slow and near the goal. Or else beside a real state."""
@@ -80,6 +89,14 @@ class Imagination:
         walled = ~task.has_room_at(starts[:, 0], starts[:, 1])
         starts[walled] = rng.choice([task.at_rest(start) for start in task.starts], walled.sum())
         return starts
+
+
+def actions_in(played: Experience) -> tuple[Table, Table]:
+    """The agent's and the person's action in each step, and in the step before it."""
+    actions = np.column_stack([played.choices % 3 - 1, played.human_means])
+    earlier = np.zeros_like(actions)
+    earlier[1:] = (actions * ~(played.won | played.timed_out)[:, None])[:-1]
+    return actions, earlier
 
 
 def look_ahead(

@@ -19,6 +19,8 @@ _LEAST_NOISE = 0.001
 _FIT_ROUNDS = 20
 _TAIL_DEGREES = 3
 _WALL_CHECKS_PER_STEP = 4
+_PROBE_STEPS = 5
+_LEAST_RESPONSE = 0.1  # Of the largest.
 
 
 class PlantModel(NamedTuple):
@@ -42,6 +44,21 @@ class PlantModel(NamedTuple):
         ]
         weights, noise = map(np.array, zip(*fits, strict=True))
         return cls(task, scaling, weights.T, noise)
+
+    def lag(self) -> Column:
+        """What an action of +1 has yet to add to the velocities when its step ends."""
+        late = np.zeros(len(self.noise))
+        late[2:4] = (self.weights[-2] * self.scaling.half_range)[2:4]
+        return late
+
+    def moved_by_person(self) -> NDArray[np.bool_]:
+        """Which numbers of the state answer to a key that is held for a while."""
+        response = np.zeros(len(self.noise))
+        for _ in range(_PROBE_STEPS):
+            response += np.r_[response, 0, 1, 0, 1] @ self.weights
+        moved: NDArray[np.bool_] = np.abs(response) > _LEAST_RESPONSE * np.abs(response).max()
+        moved[:2] = moved[2:4]
+        return moved
 
     def step(self, states: Table, actions: Table, rng: np.random.Generator) -> Table:
         """A wall is taken to stop the motion on its own axis."""

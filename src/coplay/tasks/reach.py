@@ -59,6 +59,7 @@ class Reach(Task):
         "right": KeyBinding("human", 0),
     }
     on_arm: ClassVar[bool] = True
+    separate_axes: ClassVar[bool] = True
     allowed_players: ClassVar[tuple[Players, ...]] = ("team",)
     practice_players: ClassVar[Players] = "person"
     view: ClassVar[str] = "coplay.display.reach:ReachView"

@@ -52,6 +52,8 @@ class Task(Settings):
     """By pygame's name for the key."""
     on_arm: ClassVar[bool] = False
     """Whether the live plant is the arm. If not, `plant()` runs in the physics node."""
+    separate_axes: ClassVar[bool] = False
+    """Whether the way to the goal along each axis is the same wherever the other one is."""
     goal_catches: ClassVar[bool] = False
     """Whether touching the goal at any moment of a step wins, and not only at its end."""
     allowed_players: ClassVar[tuple[Players, ...]] = ("team", "solo", "pair", "agent")

@@ -17,4 +17,4 @@ protocol:
   starts: balanced
 
 updates:
-  after_each_game: 12000
+  after_each_game: 6000

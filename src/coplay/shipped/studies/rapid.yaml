@@ -14,7 +14,7 @@ conditions:
     agent:
       kind: adaptive
     updates:
-      after_each_game: 12000
+      after_each_game: 6000
   reference:
     agent:
       kind: reference

@@ -31,4 +31,4 @@ conditions:
       random_training_games: 0
     updates:
       offline: 0
-      after_each_game: 6000
+      after_each_game: 1400  # The same 98,000 in all.
