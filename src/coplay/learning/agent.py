@@ -54,7 +54,10 @@ class Agent(Protocol):
     comes from the generators that it is handed."""
 
     def act(self, state: State, rng: np.random.Generator, training: bool) -> int:
-        """Choose 0, 1 or 2, for an action of -1, 0 or +1. See `actions_of` for both axes."""
+        """Choose 0, 1 or 2, for an action of -1, 0 or +1. See `actions_of` for both axes.
+
+        Each game has one generator of its own, so another `rng` means that a new game has begun.
+        """
 
     def remember(self, experience: Experience, demonstration: bool = False) -> None: ...
 

@@ -137,4 +137,6 @@ def _play(store: Store) -> None:
             if store.finished
             else f"To go on: scripts/start {arguments}"
         )
-        print(f"coplay: {ending}", flush=True)
+        print(
+            f"coplay: {ending}\ncoplay: roslaunch now shuts down, and says so in red.", flush=True
+        )

@@ -1,0 +1,57 @@
+"""The `rapid` study through the live graph, beside its simulated twins: about a quarter of an hour.
+
+A twin has the live session's seed, and so the same partner and starts.
+"""
+
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from coplay.simulation.session import simulate_session
+from coplay.study.session import Setup
+from coplay.study.store import Store
+from coplay.study.study_file import load_study
+from tests.support.live import launched
+
+PARTICIPANTS, AT_ONCE = 12, 4
+
+
+def play_live(folder):
+    folder.mkdir()
+    with launched(folder, study="rapid", condition="adaptive", bag="false") as launch:
+        launch.process.wait()
+    return launch.session
+
+
+def twin(session, condition):
+    folder = session.with_name(condition)
+    with Store(session) as store:
+        simulate_session(Setup.load(load_study("rapid"), condition), folder, store.info.seed)
+    return folder
+
+
+def results_of(session):
+    with Store(session) as store:
+        games = [g for g in store.games().values() if g.phase == "test" and g.outcome != "void"]
+    return np.mean([game.outcome == "win" for game in games]), np.mean([g.steps for g in games])
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(AT_ONCE) as pool:
+        live = list(pool.map(play_live, (Path(scratch, str(n)) for n in range(PARTICIPANTS))))
+        cohorts = {
+            "`adaptive`, live": live,
+            "`adaptive`, simulated": [twin(session, "adaptive") for session in live],
+            "`reference`, simulated": [twin(session, "reference") for session in live],
+        }
+        print(f"| {PARTICIPANTS} partners | Wins | Worst participant | Steps a game |")
+        print("| --- | --- | --- | --- |")
+        for name, sessions in cohorts.items():
+            wins, steps = np.array([results_of(session) for session in sessions]).T
+            print(f"| {name} | {wins.mean():.1%} | {wins.min():.0%} | {steps.mean():.1f} |")
+
+
+if __name__ == "__main__":
+    main()
