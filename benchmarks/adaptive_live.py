@@ -1,4 +1,4 @@
-"""The `rapid` study through the live graph, beside its simulated twins: about a quarter of an hour.
+"""The `rapid` study through the live graph, beside its simulated twins: about 20 minutes.
 
 A twin has the live session's seed, and so the same partner and starts.
 """
@@ -15,7 +15,7 @@ from coplay.study.store import Store
 from coplay.study.study_file import load_study
 from tests.support.live import launched
 
-PARTICIPANTS, AT_ONCE = 12, 4
+PARTICIPANTS, AT_ONCE = 6, 2
 
 
 def play_live(folder):

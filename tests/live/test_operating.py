@@ -145,7 +145,7 @@ def test_a_real_arm_waits_for_the_operator_who_checks_it(tmp_path):
             launch.wait_for_output("run `coplay arm`")
             checks = launch.coplay("doctor", study, "--out", tmp_path, check=False).stdout
             assert "It can be armed where it is" in checks
-            assert "FAIL Keys        There is no display" in checks
+            assert "skip Keys" in checks
             out = tmp_path / "lab.yaml"
             unmoved = launch.coplay("calibrate", "--out", out, typed="\n\n\n", check=False)
             assert "at least 0.04 m" in unmoved.stderr
@@ -195,8 +195,9 @@ def test_calibration_writes_a_study_from_three_places(tmp_path):
     [
         ({"study": "bad.yaml"}, "bad.yaml, line 3: display.sound"),
         ({"robot": "ur3", "robot_ip": "127.0.0.1"}, "needs the ROS package ur_robot_driver"),
+        ({"particpant": "P007"}, "no argument particpant"),
         ({"robot": "UR5"}, "robot:=UR5"),
-        ({"study": "thesis"}, "Choose: no-transfer, ppr"),
+        ({"study": "thesis"}, "condition:= no-transfer, ppr"),
         ({"participant": "../P1"}, "cannot be a participant's code"),
         ({"partner": "keyboard"}, "no display"),
     ],

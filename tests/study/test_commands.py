@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -73,11 +72,3 @@ def test_the_doctor_says_how_to_mend_a_failure(tmp_path, no_master, settings, fa
     env = no_master | {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "none-such"}
     study = study_file(tmp_path, **settings)
     assert failure in coplay("doctor", study, "--out", tmp_path, env=env, fails=True)
-
-
-@pytest.mark.parametrize("word", ["particpant:=P007", "study=thesis"])
-def test_start_refuses_an_argument_that_roslaunch_would_ignore(word):
-    start = Path(__file__).parents[2] / "scripts" / "start"
-    refusal = subprocess.run([start, word], capture_output=True, text=True)
-    assert refusal.returncode == 2
-    assert "one of: study condition participant" in refusal.stderr

@@ -70,6 +70,8 @@ def test_a_launch_takes_the_enrolled_condition_and_no_other(tmp_path):
         open_live_session(Setup.load(study, seat.condition), seat, "sim", True, {})
     with pytest.raises(UserError, match="P01 is not enrolled"):
         find_seat(study, tmp_path, "P01", "ppr")
+    with pytest.raises(UserError, match="A guest is not enrolled"):
+        find_seat(study, tmp_path, "", "ppr")
     with pytest.raises(UserError, match="another study"):
         find_seat(load_study("demo"), tmp_path, "P001", "")
 
@@ -95,6 +97,16 @@ def folder(tmp_path):
     for seed, entry in enumerate(enrol(tmp_path / "data", 3, design)[:2]):
         simulate_session(setup_of(path), tmp_path / "data" / entry.participant, seed)
     return tmp_path / "data"
+
+
+def test_a_study_cannot_change_between_its_participants(folder, tmp_path):
+    assert find_seat(load_study(tmp_path / "short.yaml"), folder, "P003", "").enrolled
+    edited = load_study(tmp_path / "short.yaml", {"updates.offline": "30"})
+    with pytest.raises(UserError, match=r"(?s)since P001 played.*-  offline: 20\n\+  offline: 30"):
+        find_seat(edited, folder, "P003", "")
+    for code in ("P001", "P002"):
+        enrolment.mark(folder, code, "pilot", "an earlier design")
+    assert find_seat(edited, folder, "P003", "").enrolled
 
 
 def test_status_shows_everyone(folder):
@@ -132,7 +144,7 @@ def test_paper_answers_are_stored_once_and_can_be_corrected(folder, tmp_path, sh
     ("row", "refusal"),
     [
         ("P001,3,,", "line 3: P001 is in the sheet twice"),
-        ("P009,3,,", "line 3: .* has 0 sessions of 'P009'"),
+        ("P009,3,,", "line 3: 'P009' has not begun"),
         ("P002,6,,", "line 3: fun must be empty or one of 1, 2, 3, 4, 5"),
         ("P002,2.5,,", "line 3: fun must be"),
         ("P002,,both,", "line 3: hand must be"),

@@ -47,4 +47,5 @@ def test_balanced_starts_use_each_corner_equally():
 def test_the_plan_is_printed():
     printed = coplay("plan", "thesis", "--condition", "ppr")
     assert printed.count("14,000 updates") == 7
-    assert "Game 157: test, block 8" in printed
+    assert "Games 148 to 157: test, block 8" in printed
+    assert "110 minutes" in printed

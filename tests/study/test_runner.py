@@ -118,6 +118,11 @@ def test_a_changed_study_is_refused_with_the_difference(tmp_path):
         simulated(tmp_path, agent={"batch_size": 64})
 
 
+def test_adding_a_form_changes_nothing_that_is_learned(tmp_path):
+    asked = simulated(tmp_path / "asked", protocol={"before": ["fluency"]})
+    assert final_agent(asked) == final_agent(simulated(tmp_path / "plain"))
+
+
 def test_participants_can_share_their_first_agent(tmp_path):
     def first_agents(name, **settings):
         sessions = (simulated(tmp_path / f"{name}{seed}", seed, **settings) for seed in (1, 2))

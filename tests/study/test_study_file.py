@@ -70,6 +70,13 @@ def test_a_mistake_is_refused_by_key_and_line(tmp_path, lines, refusal):
         load(tmp_path, f"extends: thesis\n{lines}\n")
 
 
+def test_a_setting_that_every_inherited_condition_replaces_is_refused(tmp_path):
+    with pytest.raises(UserError, match="line 2: offline would have no effect"):
+        load(tmp_path, "extends: maze\nupdates: {offline: 200}")
+    study = load(tmp_path, "extends: maze\nupdates: {offline: 200}\nconditions: {mine: }")
+    assert study.conditions["mine"].updates.offline == 200
+
+
 def test_a_file_cannot_extend_itself(tmp_path):
     with pytest.raises(UserError, match="circle"):
         load(tmp_path, "extends: mine.yaml")

@@ -24,8 +24,10 @@ def import_answers(sheet: Path, folder: Path, form_name: str, occasion: str | No
         code = row.cells["participant"]
         try:
             found = sessions.get(code.casefold(), [])
-            if len(found) != 1:
-                raise UserError(f"{folder} has {len(found)} sessions of {code!r}")
+            if not found:
+                raise UserError(f"{code!r} has not begun in {folder}, or has withdrawn")
+            if len(found) > 1:
+                raise UserError(f"{folder} has {len(found)} sessions of {code}")
             if found[0] in checked:
                 raise UserError(f"{code} is in the sheet twice")
             with Store(found[0]) as store:

@@ -19,23 +19,23 @@ def require_ros() -> None:
         )
 
 
-def _ask(service: str, text: str | None = None) -> None:
+def _ask(service: str, text: str | None = None, done: str = "Done.") -> None:
     require_ros()
     from coplay.ros.operator import ask
 
-    print(ask(service, text) or "Done.")
+    print(ask(service, text) or done)
 
 
 @app.command()
 def arm() -> None:
     """Let the arm move: at the start, and after a fault."""
-    _ask("/arm")
+    _ask("/arm", done="Armed.")
 
 
 @app.command()
 def disarm() -> None:
     """Stop the arm at once, until it is armed again."""
-    _ask("/disarm")
+    _ask("/disarm", done="Disarmed.")
 
 
 @app.command()
@@ -52,19 +52,19 @@ def go() -> None:
 
 @app.command()
 def void(
-    reason: str,
+    reason: list[str],
     previous: Annotated[
         bool, typer.Option("--previous", help="The last game that counts, past any void ones.")
     ] = False,
 ) -> None:
     """Void the game in play, or else the last one, and repeat it."""
-    _ask("/void_previous_game" if previous else "/void_game", reason)
+    _ask("/void_previous_game" if previous else "/void_game", " ".join(reason))
 
 
 @app.command()
-def note(text: str) -> None:
+def note(text: list[str]) -> None:
     """Add a note to the session."""
-    _ask("/note", text)
+    _ask("/note", " ".join(text))
 
 
 @app.command()

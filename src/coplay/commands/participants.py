@@ -56,7 +56,7 @@ def enrol(
     )
     launch = [f"study:={study}", f"participant:={entry.participant}", *[f"out:={out}"] * bool(out)]
     print(f"Enrolled {entry.participant}, in the condition {entry.condition}. To begin:")
-    print(f"  scripts/start {shlex.join(launch)}")
+    print(f"  roslaunch coplay_ros experiment.launch {shlex.join(launch)}")
 
 
 @app.command()
@@ -128,8 +128,11 @@ def withdraw(
     withdrawal.carry_out()
     print(f"{participant} is withdrawn.")
     _list(
-        "Made from their data. Delete any that is outside the study's folder, and make it again:",
-        [f"{made.kind}: {made.out}" for made in withdrawal.derived],
+        "Made from their data. Delete what is not gone already, and make it again:",
+        [
+            f"{made.kind}: {made.out}" + " (deleted)" * (not any(map(Path.exists, made.files)))
+            for made in withdrawal.derived
+        ],
     )
     _list("Your own files that still mention them:", withdrawal.files_that_mention_them())
 

@@ -18,10 +18,10 @@ LOWEST_RATE_HZ = 110
 HIGHEST_RATE_HZ = 140
 
 
-def arm_is_running() -> bool:
+def is_published(topic: str) -> bool:
     if not rosgraph.is_master_online():
         return False
-    return "/joint_states" in dict(rosgraph.Master("/coplay").getPublishedTopics(""))
+    return topic in dict(rosgraph.Master("/coplay").getPublishedTopics(""))
 
 
 def check_state_rate() -> str:

@@ -10,6 +10,7 @@ from coplay.errors import UserError
 from coplay.study.enrolment import default_folder
 from coplay.study.session import Setup
 from coplay.study.study_file import Study, load_study
+from coplay.tasks.task import Task
 
 MIN_FREE_BYTES = 2_000_000_000
 
@@ -30,7 +31,7 @@ def examine(study_name: str, out: Path | None, try_keys: bool) -> bool:
         "ROS": _check_ros,
         "State rate": lambda: _check_arm("state_rate", on_arm),
         "Pose": lambda: _check_arm("pose", on_arm),
-        "Keys": lambda: self_test.check_keys(conditions[0].task, try_keys),
+        "Keys": lambda: _check_keys(conditions[0].task, try_keys),
         "Sound": lambda: self_test.check_sound(conditions),
         "Text": lambda: self_test.check_text(conditions),
         "Disk": lambda: _check_disk(out or default_folder(study.name)),
@@ -67,9 +68,20 @@ def _check_arm(check: str, on_arm: bool) -> str:
         raise NotChecked("It needs ROS.")
     from coplay.ros import arm_checks
 
-    if not arm_checks.arm_is_running():
-        raise NotChecked("No arm is running. Launch the study, leave it disarmed, and check again.")
+    if not arm_checks.is_published("/joint_states"):
+        raise NotChecked("No arm is running. Check again while the study is launched.")
     return arm_checks.check_pose() if check == "pose" else arm_checks.check_state_rate()
+
+
+def _check_keys(task: Task, by_hand: bool) -> str:
+    from coplay.display import self_test
+
+    if importlib.util.find_spec("coplay_ros"):
+        from coplay.ros import arm_checks, graph
+
+        if arm_checks.is_published(graph.KEY_EVENTS):
+            raise NotChecked("A second window would take the focus from the running session's.")
+    return self_test.check_keys(task, by_hand)
 
 
 def _check_disk(folder: Path) -> str:
@@ -83,7 +95,7 @@ def _check_disk(folder: Path) -> str:
     free_gb = shutil.disk_usage(existing).free / 1e9
     if free_gb * 1e9 < MIN_FREE_BYTES:
         raise UserError(f"Only {free_gb:.1f} GB is free in {existing}. Make room, or use out:=")
-    return f"{free_gb:.0f} GB is free for {folder}."
+    return f"{free_gb:.0f} GB is free for {folder} (--out names another)."
 
 
 def _check_transfer(study: Study) -> str:

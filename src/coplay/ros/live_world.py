@@ -219,6 +219,9 @@ class LiveWorld:
 
     def _check_in_play(self) -> None:
         self._check_game_stands()
+        pending = "space" if "space" in self._controls.pauses else None
+        if self._game.rules.on_arm and pending != self._stage.screen.paused_by:
+            self._stage.amend(paused_by=pending)
         if reason := self._controls.pause_in_play:
             # An arm cannot be frozen with its speed, so its game is played again.
             raise GameVoided(reason) if self._game.rules.on_arm else Interrupted()

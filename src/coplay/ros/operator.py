@@ -21,7 +21,7 @@ from coplay.ros import graph
 
 ANSWER_TIMEOUT_S = 5
 REFRESH_S = 0.25
-STALE_S = 2.0
+STALE_S = 3.0
 FAULTS_SHOWN = 5
 
 
@@ -59,11 +59,11 @@ class StatusView:
         graph.subscribe(graph.MOTION_STATUS, MotionStatus, self._on_motion)
 
     @property
-    def settled(self) -> bool:
-        return bool(self._session and self._motion.mode) or self._silent
+    def has_heard(self) -> bool:
+        return bool(self._session and self._motion.mode)
 
     @property
-    def _silent(self) -> bool:
+    def silent(self) -> bool:
         return time.monotonic() - self._heard_s > STALE_S
 
     def __rich__(self) -> RenderableType:
@@ -87,17 +87,18 @@ class StatusView:
         row("Timing", self._timing())
         for fault in self._faults[-FAULTS_SHOWN:]:
             row("Fault", fault, "red")
-        if problem := ("The session has ended." if self._silent else session["problem"]):
+        if problem := session["problem"]:
             row("Held up", problem, "bold yellow")
         return table
 
     def _timing(self) -> str:
         motion = self._motion
         lines = [
-            f"control period: p99 {motion.period_p99_s * 1e3:.1f} ms, "
-            f"longest {motion.period_max_s * 1e3:.1f} ms",
             f"latest step: {self._session['worst_lateness_s'] * 1e3:.0f} ms late",
         ]
+        if motion.period_p99_s:
+            p99_ms, longest_ms = motion.period_p99_s * 1e3, motion.period_max_s * 1e3
+            lines.append(f"control period: p99 {p99_ms:.1f} ms, longest {longest_ms:.1f} ms")
         gaps = zip(motion.peers, motion.worst_gaps_s, motion.gap_limits_s, strict=True)
         lines += [
             f"longest silence of {peer}: {gap_s * 1e3:.0f} of {limit_s * 1e3:.0f} ms allowed"
@@ -118,5 +119,7 @@ def watch(once: bool) -> None:
     join_graph()
     view = StatusView()
     with Live(view, refresh_per_second=1 / REFRESH_S):
-        while not (once and view.settled):
+        while not view.silent and not (once and view.has_heard):
             time.sleep(0.02)
+    if view.silent:  # The next launch may have another master, which this process cannot join.
+        print("No session answers now. Run this again when the next has begun.")

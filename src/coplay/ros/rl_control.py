@@ -135,8 +135,9 @@ def _play(store: Store) -> None:
         ending = (
             f"{participant} has finished. Next: coplay report '{store.folder.parent}' --out DIR"
             if store.finished
-            else f"To go on: scripts/start {arguments}"
+            else f"To go on: roslaunch coplay_ros experiment.launch {arguments}"
         )
         print(
-            f"coplay: {ending}\ncoplay: roslaunch now shuts down, and says so in red.", flush=True
+            f"coplay: {ending}\ncoplay: roslaunch now stops the other nodes, and says so in red.",
+            flush=True,
         )

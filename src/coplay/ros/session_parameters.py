@@ -51,6 +51,7 @@ class Arguments(Settings):
 
 def main() -> None:
     try:
+        _check_spelling()
         print(yaml.safe_dump(session_parameters(read_arguments(Arguments, sys.argv[1:]))))
     except (UserError, OSError) as error:
         sys.exit(f"\ncoplay: {error}\n")
@@ -88,6 +89,17 @@ def session_parameters(arguments: Arguments) -> dict[str, Any]:
         "heartbeats": ["rl_control", "score_visualization", *PARTNER_NODES[arguments.partner]],
     }
     return parameters | ({"arm": task.arm_parameters()} if isinstance(task, Reach) else {})
+
+
+def _check_spelling() -> None:
+    """roslaunch ignores an argument that it does not know, and would play the demo or a guest."""
+    typed = Path(f"/proc/{os.getppid()}/cmdline").read_text().split("\0")
+    if not any(Path(word).name == "experiment.launch" for word in typed):
+        return  # A launch file of the lab's own includes this one, and has its own arguments.
+    known = [*Arguments.model_fields, "rviz"]
+    for name, is_argument, _ in (word.partition(":=") for word in typed):
+        if is_argument and name[:1].isalpha() and name not in known:
+            raise UserError(f"There is no argument {name}. There are: {', '.join(known)}")
 
 
 def _to_go_on(arguments: Arguments, participant: str) -> str:

@@ -46,6 +46,11 @@ class Stage:
             )
             self._send()
 
+    def amend(self, **fields: Any) -> None:
+        with self._lock:
+            self.screen = self.screen.model_copy(update=fields)
+            self._send()
+
     def _send(self) -> None:
         with self._lock:
             remaining_s = max(0.0, self._ends_s - time.monotonic())

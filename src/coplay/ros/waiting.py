@@ -50,6 +50,7 @@ class Waiter:
     def check_between_games(self) -> None:
         if reason := self._controls.void_reason:
             self._controls.void_reason = None
+            print(f"coplay: the last game is played again. {reason}", flush=True)
             raise LastGameVoided(reason)
         self.check_stop()
 
@@ -83,7 +84,7 @@ class Waiter:
             self.problem = None
 
     def show_pause(self, problem: str, by: Pauser) -> None:
-        if self._stage.screen.paused_by != by:
+        if (self._stage.screen.stage, self._stage.screen.paused_by) != ("paused", by):
             self._stage.show("paused", paused_by=by)
         if problem != self.problem:
             self.problem = problem

@@ -8,7 +8,7 @@ from typing import Any
 
 from coplay.errors import UserError
 from coplay.study import enrolment
-from coplay.study.session import Setup, open_session
+from coplay.study.session import Setup, difference, open_session, stored_condition
 from coplay.study.store import STORE_NAME, Store, exclusive, session_folder
 from coplay.study.study_file import Study
 
@@ -30,20 +30,50 @@ def find_seat(study: Study, study_folder: Path, participant: str, condition: str
     # p001 is P001: a slip of the shift key must not begin a second session.
     known = [*entries, *(path.parent.name for path in study_folder.glob(f"*/{STORE_NAME}"))]
     participant = next((c for c in known if c.lower() == participant.lower()), participant)
-    folder = session_folder(study_folder, participant or _next_guest(study_folder))
-    if enrolling and folder.name not in known and not folder.name.startswith("guest-"):
+    if enrolling and participant not in known:
         raise UserError(
-            f"{participant} is not enrolled in {study_folder}. Use `coplay enrol` first."
+            f"{participant or 'A guest'} is not enrolled in {study_folder}. "
+            "Give a participant:= from `coplay enrol`, or another out:="
         )
+    folder = session_folder(study_folder, participant or _next_guest(study_folder))
     entry = entries.get(folder.name)
     if entry and entry.condition:
         if condition not in ("", entry.condition):
             raise UserError(f"{folder.name} is enrolled in another condition. Leave condition out.")
         condition = entry.condition
-    elif not condition and _has_begun(folder):
+    if _has_begun(folder):
         with Store(folder) as store:
-            condition = store.info.condition
+            if store.finished:
+                raise UserError(f"{folder.name} has finished, and a session is never overwritten")
+            condition = condition or store.info.condition
+    elif entry and entry.status == "enrolled":
+        _require_same_study(study, study_folder, entries)
+    if participant and not condition and len(study.conditions) > 1:
+        raise UserError(
+            f"{participant} is not enrolled in {study_folder}. Check out:=, or give one of these "
+            f"as condition:= {', '.join(study.conditions)}"
+        )
     return Seat(folder, study.choose(condition), enrolled=bool(entry and entry.consent))
+
+
+def _require_same_study(
+    study: Study, study_folder: Path, entries: dict[str, enrolment.Entry]
+) -> None:
+    """An edit between two participants would pass for an effect of their conditions."""
+    for code, entry in entries.items():
+        if entry.status == "enrolled" and _has_begun(study_folder / code):
+            with Store(study_folder / code) as store:
+                then, now = stored_condition(store.info), study.conditions.get(store.info.condition)
+            wording = {"display", "forms"}
+            changes = difference(
+                then.model_dump(mode="json", exclude=wording),
+                now.model_dump(mode="json", exclude=wording) if now else {},
+            )
+            if changes:
+                raise UserError(
+                    f"The study has changed since {code} played it. Put it back, or "
+                    f"`coplay mark` those who played the old one as pilots.\n{changes}"
+                )
 
 
 def open_live_session(
@@ -65,9 +95,7 @@ def open_live_session(
         info = setup.describe(
             folder.name, seed, origin="live", robot=robot, simulated=simulated, details=details
         )
-        with open_session(folder, info, setup.inputs) as store:
-            if store.finished:
-                raise UserError(f"{folder.name} has finished, and a session is never overwritten")
+        open_session(folder, info, setup.inputs).connection.close()
 
 
 def _has_begun(folder: Path) -> bool:

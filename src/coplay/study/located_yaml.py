@@ -66,7 +66,9 @@ def parse(source: bytes, describe_line: Callable[[int], str], folder: Path = Pat
         root = yaml.compose(source, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = " (the file has non-breaking spaces)" if "\xa0".encode() in source else ""
+        hint = ". Indent with spaces, and put quotes round a text with , : or ?"
+        if "\xa0".encode() in source:
+            hint = ". The file has non-breaking spaces"
         raise UserError(f"{describe_line(line)}: not valid YAML: {error.problem}{hint}") from error
     except yaml.YAMLError as error:
         raise UserError(f"{describe_line(1)}: save the file as UTF-8 text ({error})") from error

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from coplay.study.condition import Condition
 from coplay.study.forms import Form
@@ -25,8 +26,12 @@ class Game:
     earlier_training_games: int = 0
 
     def __str__(self) -> str:
+        return f"Game {self.number}: {self.kind}"
+
+    @property
+    def kind(self) -> str:
         agent = ", random agent" if self.random_agent else ""
-        return f"Game {self.number}: {self.phase}, block {self.block}, {self.players}{agent}"
+        return f"{self.phase}, block {self.block}, {self.players}{agent}"
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,9 @@ class Training:
     def __str__(self) -> str:
         if self.break_s is None:
             return f"{self.updates:,} updates, while the next game is got ready"
-        return f"{self.updates:,} updates, in a break of at least {self.break_s:g} s"
+        return f"{self.updates:,} updates" + f", in a break of {self.break_s:g} s" * bool(
+            self.break_s
+        )
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,7 @@ class Questions:
     form: Form
 
     def __str__(self) -> str:
-        return f"Form {self.name}: {len(self.form.items)} items"
+        return f"{'Questionnaire' if self.form.items else 'Instructions'}: {self.name}"
 
 
 Activity = Game | Training | Questions
@@ -58,6 +65,25 @@ Activity = Game | Training | Questions
 
 def make_plan(condition: Condition, seed: int) -> list[Activity]:
     return list(_Planner(condition, Streams(condition, seed)).session())
+
+
+def outline(condition: Condition) -> Iterator[str]:
+    """The plan for a person to read, with like games on one line."""
+    longest_s, between_s = 0.0, condition.display.countdown_s + condition.display.result_s
+    plan = make_plan(condition, condition.seed)
+    for _, run in groupby(plan, lambda step: step.kind if isinstance(step, Game) else id(step)):
+        first, *others = run
+        if isinstance(first, Game):
+            longest_s += (1 + len(others)) * (
+                first.rules.max_steps * first.rules.step_s + between_s
+            )
+        elif isinstance(first, Training):
+            longest_s += first.break_s or 0
+        if isinstance(first, Game) and others:
+            yield f"Games {first.number} to {first.number + len(others)}: {first.kind}"
+        else:
+            yield str(first)
+    yield f"{longest_s / 60:.0f} minutes if every game is lost, without resets and forms"
 
 
 class _Planner:

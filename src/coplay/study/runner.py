@@ -1,9 +1,12 @@
 """The one loop that walks a session's plan, against any world."""
 
+import bisect
 import math
 import statistics
 from collections.abc import Callable, Iterator
 from functools import partial
+
+import numpy as np
 
 from coplay.study.learner import Learner
 from coplay.study.plan import Activity, Game, Questions, Training, make_plan
@@ -21,6 +24,9 @@ class Runner:
         self._condition = stored_condition(store.info)
         self._streams = Streams(self._condition, store.info.seed)
         self.plan = make_plan(self._condition, store.info.seed)
+        self._form_positions = [
+            n for n, step in enumerate(self.plan) if isinstance(step, Questions)
+        ]
         self.learner = Learner(self._condition, store)
 
     def run(self) -> None:
@@ -50,7 +56,7 @@ class Runner:
         training = game.phase == "train"
         online_updates = self._condition.updates.online_per_step if training else 0
         policy_rng = self._streams("policy", game.number)
-        replay_rng = self._streams("replay", self._store.position)
+        replay_rng = self._replay_rng()
         agent_hash = learner.saved.hash
         steps: list[Step] = []
         updates: list[UpdateRow] = []
@@ -101,7 +107,7 @@ class Runner:
 
     def _train(self, training: Training) -> None:
         position = self._store.position
-        rng = self._streams("replay", position)
+        rng = self._replay_rng()
         if training.break_s is None:
             for upcoming in self.plan[position + 1 : position + 2]:
                 if isinstance(upcoming, Game):
@@ -113,6 +119,11 @@ class Runner:
                 row = self.learner.learn(training.block, training.updates, rng)
             row = row._replace(idle_s=max(training.break_s, row.duration_s))
         self._write(partial(self._store.commit, self.learner.saved, updates=row))
+
+    def _replay_rng(self) -> np.random.Generator:
+        """Forms are not counted, so that adding one changes nothing that is learned."""
+        position = self._store.position
+        return self._streams("replay", position - bisect.bisect(self._form_positions, position))
 
     def _ask(self, questions: Questions) -> None:
         answers = self._world.ask(questions.form)

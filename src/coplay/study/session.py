@@ -86,22 +86,25 @@ def open_session(folder: Path, info: SessionInfo, inputs: tuple[Packed, ...]) ->
 
 
 def require_same_session(store: Store, info: SessionInfo, inputs: tuple[Packed, ...]) -> None:
-    difference = difflib.unified_diff(
-        _identity(store.info, tuple(store.inputs())), _identity(info, inputs), "stored", "now", n=2
-    )
-    if lines := "".join(difference):
+    stored = _identity(store.info, tuple(store.inputs()))
+    if lines := difference(stored, _identity(info, inputs)):
         raise UserError(
             f"The session in {store.folder} began with other settings. "
-            f"Put them back to go on with it, or use another participant or folder.\n{lines}"
+            f"Put them back to go on with it, or use another folder.\n{lines}"
         )
+
+
+def difference(stored: dict[str, Any], now: dict[str, Any]) -> str:
+    lines = (yaml.safe_dump(each, allow_unicode=True).splitlines(True) for each in (stored, now))
+    return "".join(difflib.unified_diff(next(lines), next(lines), "stored", "now", n=2))
 
 
 def stored_condition(info: SessionInfo) -> Condition:
     return Condition.model_validate(info.settings)
 
 
-def _identity(info: SessionInfo, inputs: tuple[Packed, ...]) -> list[str]:
-    identity = {
+def _identity(info: SessionInfo, inputs: tuple[Packed, ...]) -> dict[str, Any]:
+    return {
         "study": info.study,
         "condition": info.condition,
         "participant": info.participant,
@@ -114,7 +117,6 @@ def _identity(info: SessionInfo, inputs: tuple[Packed, ...]) -> list[str]:
         # Through the model, so that a setting added by a later release is no difference.
         "settings": stored_condition(info).model_dump(mode="json"),
     }
-    return yaml.safe_dump(identity, allow_unicode=True).splitlines(keepends=True)
 
 
 @cache

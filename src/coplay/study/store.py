@@ -87,7 +87,7 @@ class Store:
         self.folder = folder
         path = folder / STORE_NAME
         if not path.is_file():
-            raise UserError(f"There is no session in {folder}")
+            raise UserError(f"{folder} is not one participant's session, such as data/P001")
         try:
             # Even a reader opens it for writing, to roll back what a crash left half done.
             uri = f"{path.absolute().as_uri()}?mode=rw"

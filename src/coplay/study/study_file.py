@@ -121,9 +121,23 @@ def _read_with_bases(path: Path, bases_left: int) -> Tree:
     except UserError as error:
         raise UserError(f"{where}: extends: {error}") from error
     base = _read_with_bases(base_path, bases_left - 1)
+    if "conditions" not in tree and (conditions := base.get("conditions")):
+        _require_effect(tree, [changes or {} for changes in conditions.values()])
     # A new study has its own name and, if it lists any, only its own conditions.
     not_inherited = {"name"} | ({"conditions"} & tree.keys())
     return _merge({key: base[key] for key in base if key not in not_inherited}, tree)
+
+
+def _require_effect(section: Tree, conditions: list[Any]) -> None:
+    """Refuse a setting that every inherited condition would replace."""
+    for key, value in section.items():
+        if all(isinstance(changes, dict) and key in changes for changes in conditions):
+            if not isinstance(value, dict):
+                raise UserError(
+                    f"{located_yaml.locate(section, [key])}: {key} would have no effect, as every "
+                    "inherited condition sets it. List `conditions:` of your own."
+                )
+            _require_effect(value, [changes[key] for changes in conditions])
 
 
 def _merge(base: Tree, changes: Tree) -> Tree:
@@ -186,6 +200,10 @@ def _describe(problem: ErrorDetails, tree: Tree, path: Path) -> str:
         message = str(cause)
     elif problem["type"] == "extra_forbidden":
         message = "there is no such setting (docs/study-file.md lists them)"
+        if problem["input"] is None and " " in str(keys[-1]):
+            message = "put a text that holds a comma in quotes"
+    elif problem["type"] == "string_pattern_mismatch":
+        message = "a name has only the letters A to Z, digits, - and _"
     elif isinstance(problem["input"], str | None):
         message += f"; found {problem['input'] or 'nothing'!r:.80}"
     where = located_yaml.locate(tree, keys) or str(path)
