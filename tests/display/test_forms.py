@@ -119,8 +119,10 @@ def test_the_shipped_forms_claim_no_validation_and_give_no_learning_away():
 
 
 def test_the_manual_names_every_text_and_its_examples_load(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "window.md").read_text()
-    assert {*Texts.model_fields, *Presentation.model_fields} <= set(re.findall(r"`(\w+)`", manual))
+    docs = Path(__file__).parents[2] / "docs"
+    manual, reference = ((docs / page).read_text() for page in ("window.md", "study-file.md"))
+    named = set(re.findall(r"\w+", " ".join(re.findall(r"`([\w.]+)`", reference))))
+    assert {*Texts.model_fields, *Presentation.model_fields} <= named
     examples = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
     (tmp_path / "study.yaml").write_text("".join(["task: {kind: reach}\n", *examples]))
     (condition,) = load_study(tmp_path / "study.yaml").conditions.values()

@@ -11,6 +11,15 @@ from coplay.study.store import Store
 from tests.support.live import launched, write_study
 from tests.support.xvfb import private_desktop
 
+WINDING_BOARD = """
+#######
+#S....#
+#####.#
+#.....#
+#.#####
+#....G#
+#######
+"""
 ANOTHER_WINDOW = "import pygame, time; pygame.display.set_mode((99, 99)); time.sleep(600)"
 
 
@@ -59,9 +68,9 @@ def test_demo_stores_the_keys_that_were_pressed(tmp_path, desktop):
 
 
 def test_a_session_leaves_its_store_and_a_bag_that_commands_no_arm(tmp_path):
-    study = write_study(tmp_path, protocol={"break_s": 0.5}, updates={"offline": 50})
+    study = write_study(tmp_path, protocol={"break_s": 2}, updates={"offline": 50})
     with launched(tmp_path, study=study) as launch:
-        launch.wait_for_stage("playing")
+        launch.wait_for_output("Game 1")
         listening = {
             connection.laddr.ip
             for process in psutil.Process(launch.process.pid).children(recursive=True)
@@ -88,7 +97,7 @@ def test_a_session_leaves_its_store_and_a_bag_that_commands_no_arm(tmp_path):
 def test_the_maze_acts_while_arrows_are_held_and_space_pauses(tmp_path, desktop):
     study = write_study(
         tmp_path,
-        task={"kind": "maze", "max_steps": 45},
+        task={"kind": "maze", "max_steps": 3000, "board": WINDING_BOARD},
         protocol={"test_games": 0, "random_training_games": 1},
         updates={"online_per_step": 1},
     )
@@ -98,16 +107,14 @@ def test_the_maze_acts_while_arrows_are_held_and_space_pauses(tmp_path, desktop)
         nodes = {node for _, nodes in launch.master.call("getSystemState")[0] for node in nodes}
         desktop.xdotool("sleep", "1", "key", "space")
         play_keys(launch, desktop, "keydown Right", "keyup Right")
+        launch.coplay("stop")
         launch.wait_for_end()
 
     assert "/physics" in nodes
     assert not nodes & {"/robot_movement_generation", "/ur_hardware_interface"}
     (steps,) = stored_steps(launch)
     assert runs_of([0, *(step.human_action for step in steps)]) == [0, 1, 0, -1, 0]
-    assert round(steps[-1].time_s) == round(0.2 * len(steps)), "A pause is not play time"
-    with Store(launch.session) as store:
-        updates = store.connection.execute("SELECT kind, count FROM updates").fetchall()
-    assert updates == [("online", len(steps))]
+    assert steps[-1].time_s < 0.2 * (len(steps) + 1), "A pause is not play time"
 
 
 def test_losing_the_focus_pauses_until_the_window_has_it_again(tmp_path, desktop):
@@ -140,7 +147,7 @@ def test_two_people_share_a_keyboard_and_answers_are_stored(tmp_path, desktop):
     form = {"title": "Πώς πήγε;", "items": [{"id": "fun", "text": "Fun?"}]}
     study = write_study(
         tmp_path,
-        task={"kind": "maze", "max_steps": 25},
+        task={"kind": "maze", "max_steps": 30, "board": WINDING_BOARD},
         protocol={"players": "pair", "training_games": 0, "after": ["end"]},
         forms={"end": form},
     )

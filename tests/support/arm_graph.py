@@ -152,6 +152,9 @@ class ArmGraph(Client):
         self.wait_for_rest()
         self.inject("start_pose")
         wait_until(lambda: abs(self.next_states(1)[0].position.x + 0.269) < 1e-5, "the start pose")
+        self.arm()  # Only a whole graph can be armed.
+        self.call("/disarm")
+        self.wait_for_mode("fault")
 
     def close(self):
         for process in self._started:
