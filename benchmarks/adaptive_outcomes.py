@@ -112,12 +112,14 @@ def ablation(play):
 
 
 def methods(play, picture):
-    yield "Method", "Minutes of play", "Over the reference's", "Wins in block 2, %", "In block 8, %"
+    times = "Minutes of play", "Over the reference's", "Steps a game, test blocks 2 to 8"
+    yield "Method", *times, "Wins in block 2, %", "In block 8, %"
     cohorts = {name: play(cohort) for name, cohort in METHODS.items()}
     for name, sessions in cohorts.items():
         ratio = interval(minutes(sessions), minutes(cohorts["reference"]), digits=2)
         early, late = (interval(wins(sessions, block=block), digits=0) for block in (2, 8))
-        yield name, interval(minutes(sessions)), ratio, early, late
+        trained = np.mean([steps(sessions, block=block) for block in range(2, 9)], axis=0)
+        yield name, interval(minutes(sessions)), ratio, interval(trained), early, late
     if picture:
         draw_blocks(cohorts, picture)
 

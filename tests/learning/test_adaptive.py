@@ -137,6 +137,16 @@ def test_another_participant_can_play_with_a_saved_agent(tmp_path, kind):
     assert query(session, TESTED)[0][0] >= 0.8
 
 
+def test_an_actor_that_is_sure_of_one_action_everywhere_recovers(tmp_path):
+    state = AdaptiveSettings().build(Reach(), 3, seed=0).state()
+    state["actor.head.bias"][0] = 50
+    arrays = {f"agent.{name}": array for name, array in state.items()}
+    np.savez(tmp_path / "stuck.npz", format=1, task="reach", **arrays)
+    start = f"transfer=[{{kind: warm-start, agent: {tmp_path}/stuck.npz}}]"
+    wins, _ = outcome(tmp_path, "rapid", start, "protocol.random_training_games=1")
+    assert wins >= 0.9
+
+
 def test_it_goes_on_learning_from_the_shipped_expert(tmp_path):
     wins, _ = outcome(tmp_path, "rapid", "transfer=[{kind: warm-start}]")
     assert wins >= 0.9

@@ -24,6 +24,8 @@ from coplay.tasks.task import State, Task
 
 _UPDATES_PER_ROUND = 750
 _MOST_ACTORS_AVERAGED = 16
+_COLLAPSED_NATS = 0.03
+_SOFTENING = 0.01
 _LEAST_GAMES = 64
 _LARGEST_REWARD = 0.3  # Keeps values near 1, which small networks fit soonest.
 _OWN = "adaptive."
@@ -109,12 +111,24 @@ class AdaptiveAgent(SacAgent):
             if steps := count * self.settings.imagined_steps_per_update:
                 self._imagine(imagination, steps, lesson.rng)
             reports.append(super().learn(lesson._replace(updates=count)))
+            if reports[-1]["entropy_nats"] < _COLLAPSED_NATS:
+                self._soften_actor()
             actors.append(self._actor())
         # Learning this fast leaves the actor jittering about a good one, which the mean finds.
         actor = {name: np.mean([each[name] for each in actors], axis=0) for name in actors[0]}
         self.sac.restore(self.sac.state() | actor)
         means = {name: float(np.mean([report[name] for report in reports])) for name in reports[0]}
         return means | {"temperature": self.sac.temperature}
+
+    def _soften_actor(self) -> None:
+        """A softmax that is sure everywhere has no gradient, and would stay wrong for good.
+
+        Smaller logits bring the gradient back, and leave the likeliest actions as they were.
+        """
+        state = self.sac.state()
+        for name in "actor.head.weight", "actor.head.bias":
+            state[name] *= _SOFTENING
+        self.sac.restore(state)
 
     def _imagine(self, imagination: Imagination, steps: int, rng: np.random.Generator) -> None:
         actor = self._actor()
