@@ -26,8 +26,8 @@ Peers::Peers(ros::NodeHandle& node, const Lifelines& lifelines, const SafetyLimi
       }));
   // Only to learn who else publishes the motion node's own topics.
   for (const char* topic : {kStateTopic, kStatusTopic}) {
-    subscribers_.push_back(listen<std_msgs::Empty>(
-        node, topic, 1, [](auto&) {}, /*any_type=*/true));
+    subscribers_.push_back(
+        listen<std_msgs::Empty>(node, topic, 1, [](auto&) {}, /*any_type=*/true));
   }
 }
 

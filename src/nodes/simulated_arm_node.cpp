@@ -119,10 +119,7 @@ class SimulatedDriver {
         {"nan_state", [&] { condition_.false_angle_rad = NAN; }},
         {"huge_state", [&] { condition_.false_angle_rad = 1e9; }},
         {"reordered_joints", [&] { condition_.joint_order = {5, 3, 1, 4, 0, 2}; }},
-        {"missing_joint",
-         [&] {
-           condition_.joint_order = {2, 1, 0, 3, 4};
-         }},
+        {"missing_joint", [&] { condition_.joint_order = {2, 1, 0, 3, 4}; }},
         {"gripper", [&] { condition_.gripper = true; }},
         {"clock_jump", [&] { condition_.clock_offset_s = 3600; }},
         {"burst", burst},
