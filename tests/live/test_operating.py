@@ -50,7 +50,7 @@ def test_the_operator_pauses_voids_notes_and_stops(tmp_path):
 
     assert launch.outcomes() == [(1, True)] * 3
     assert events(launch, "note") == ["=sneezed; <b>twice</b>"]
-    assert "protective" in events(launch, "fault")[0]
+    assert "stop" in events(launch, "fault")[0]  # Either of the stop's two signs may come first.
     assert "participant:=P1 out:=data partner:=simulated" in launch.output
 
 

@@ -95,7 +95,9 @@ class _Model(nn.Module):
         """Those who played only alone are alike on average to the others, so that what differs
         is put down to the game, and carries over to every partner."""
         sizes = self._groups.sum(dim=0).clamp(min=1)
-        return self._free_traits - self._groups @ ((self._groups / sizes).T @ self._free_traits)
+        group_means = (self._groups / sizes).T @ self._free_traits
+        traits: torch.Tensor = self._free_traits - self._groups @ group_means
+        return traits
 
     def forward(self, inputs: torch.Tensor, whose: torch.Tensor) -> torch.Tensor:
         log_odds: torch.Tensor = self._network(torch.cat([inputs, self.traits()[whose]], dim=1))

@@ -48,8 +48,8 @@ class PartnerModel(NamedTuple):
 
     def act(self, states: Table, earlier: Column, rng: np.random.Generator) -> Column:
         logits = _cues(self.task, self.watched, states, earlier) @ self.weights
-        actions: Column = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1) - 1.0
-        return actions
+        choices = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
+        return np.asarray(choices - 1, np.float64)
 
 
 def _cues(task: Task, watched: NDArray[np.bool_], states: Table, earlier: Column) -> Table:
