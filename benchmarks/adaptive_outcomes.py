@@ -1,6 +1,6 @@
 """The tables and the picture of docs/adaptive.md and docs/comparison.md.
 
-An outcome study: about 45 minutes of one core for all the parts. With `--out` it can be stopped
+An outcome study: about 40 minutes of one core for all the parts. With `--out` it can be stopped
 and taken up again.
 """
 
