@@ -24,6 +24,7 @@ agent:
   time_out: terminal
 
 protocol:
+  before: [maze-instructions]
   baseline_games: 10
   rounds: 7
   training_games: 10
