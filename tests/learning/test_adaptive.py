@@ -46,8 +46,7 @@ def test_two_games_of_reach_bring_it_near_the_reference(tmp_path, change):
 
 @pytest.mark.parametrize("players", ["team", "agent"])
 def test_it_learns_the_maze_with_a_partner_or_alone(tmp_path, players):
-    settings = f"protocol.players={players}", "protocol.training_games=5"
-    wins, steps = outcome(tmp_path, "maze-rapid", *settings)
+    wins, steps = outcome(tmp_path, "maze-rapid", f"protocol.players={players}")
     assert wins >= 0.9
     assert steps < 60
 
