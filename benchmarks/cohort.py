@@ -11,9 +11,9 @@ from benchmarks.measuring import Cost, cost_of
 ONE_ROUND = ["--set=protocol.rounds=1", "--set=updates.offline=2000"]
 
 
-def measure(*options: str) -> Cost:
+def measure(*options: str, study: str = "thesis") -> Cost:
     with tempfile.TemporaryDirectory() as out:
-        return cost_of("coplay", "simulate", "thesis", "--out", out, *options)
+        return cost_of("coplay", "simulate", study, "--out", out, *options)
 
 
 def main() -> None:
@@ -34,6 +34,8 @@ def main() -> None:
     for name, options in cases.items():
         seconds, megabytes = measure(*options)
         print(f"| {name} | {seconds:.1f} | {megabytes:.0f} |", flush=True)
+    seconds, megabytes = measure("--workers=2", "--participants=6", study="maze")
+    print(f"| `maze` instead: 36 whole sessions, two cores | {seconds:.1f} | {megabytes:.0f} |")
 
 
 if __name__ == "__main__":

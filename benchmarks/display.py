@@ -32,15 +32,18 @@ def maze_frames(master: Master, folder: Path) -> Iterator[Row]:
     began_s: list[float] = []
     periods_s: list[float] = []
     draws_s: list[float] = []
-    draw = Scene.draw
+    draw, shown = Scene.draw, None
 
     def timed_draw(scene: Scene, screen: Screen, moment: object) -> list:
+        nonlocal shown
         start_s = time.perf_counter()
         changed = draw(scene, screen, moment)
         if screen.stage != "playing":
             began_s.clear()
-        elif scene._canvas.pixels(BOARD).collidelist(changed) >= 0:
-            draws_s.append(time.perf_counter() - start_s)
+        elif moment.state is not shown:  # Each new state is a frame, even if the ball is at rest.
+            shown = moment.state
+            if scene._canvas.pixels(BOARD).collidelist(changed) >= 0:
+                draws_s.append(time.perf_counter() - start_s)
             periods_s.extend(start_s - before_s for before_s in began_s[-1:])
             began_s.append(start_s)
         return changed
@@ -54,6 +57,10 @@ def maze_frames(master: Master, folder: Path) -> Iterator[Row]:
             window.step()
     window.close()
     yield "Maze, frames a second with online updates on", f"{1 / np.mean(periods_s):.1f}"
+    yield (
+        "Of those, frames in which the tray or the ball moved",
+        f"{len(draws_s) / sum(periods_s):.1f}",
+    )
     yield "Maze, time between frames", _spread_ms(periods_s)
     yield "Maze, drawing a frame", _spread_ms(draws_s)
 

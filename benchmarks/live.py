@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import rospy
 from coplay_ros.msg import State
-from std_msgs.msg import Bool, Float64MultiArray
+from std_msgs.msg import Bool
 
 from benchmarks.measuring import memory_mb
 from coplay.display import theme
@@ -46,9 +46,9 @@ def session(folder, master, desktop):
     study = write_study(folder, UNWINNABLE, protocol, updates={"offline": 200_000})
     commands_s, training_s = [], []
     with launched(folder, master, desktop, study=study) as launch:
-        command = "/joint_group_vel_controller/command"
-        graph.subscribe(command, Float64MultiArray, lambda _: commands_s.append(time.monotonic()))
-        graph.subscribe(graph.TRAIN, Bool, lambda _: training_s.append(time.monotonic()))
+        # By the motion node's stamps, which it takes just after sending each joint command.
+        graph.subscribe(graph.STATE, State, lambda m: commands_s.append(m.header.stamp.to_sec()))
+        graph.subscribe(graph.TRAIN, Bool, lambda _: training_s.append(time.time()))
         latencies_ms = key_latencies_s(launch, desktop) * 1e3
         memory = memory_mb(launch.process.pid) + memory_mb(master.process.pid)
         launch.wait_for_end()
@@ -60,7 +60,7 @@ def session(folder, master, desktop):
     for name, (start_s, end_s) in spans.items():
         periods_s = np.diff(times_s[(times_s > start_s) & (times_s < end_s)])
         error_ms = np.percentile(np.abs(periods_s - 0.008), 99) * 1e3
-        yield f"Control period at the driver, while {name}", f"p99 within {error_ms:.2f} ms of 8 ms"
+        yield f"Control period, while {name}", f"p99 within {error_ms:.2f} ms of 8 ms"
     yield "A 150-step game", f"{launch.games()[0].duration_s:.4f} s"
     yield "Memory, all nodes with roslaunch and the master", f"{memory:.0f} MB"
 

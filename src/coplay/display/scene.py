@@ -23,6 +23,7 @@ OUTCOME = Box(32, 32, 244, 124)
 KEYS = Box(32, 180, 244, 532)
 SCORE = Box(1004, 32, 244, 124)
 TIMER = Box(1004, 180, 244, 262)
+PAUSE_SOON = Box(1004, 466, 244, 90)
 FOOTER = Box(300, 728, 680, 52)
 MARK = Box(1004, 734, 244, 38)
 BREAK_DIAL = Box(490, 226, 300, 300)
@@ -105,6 +106,9 @@ class Scene:
         else:
             self._draw_last_result(screen)
             self._draw_progress(screen)
+        if screen.stage == "playing" and screen.paused_by:
+            canvas.box(PAUSE_SOON, theme.RAISED, 21, theme.LINE)
+            canvas.text(texts.pause_soon, PAUSE_SOON.inset(18, 10), Style(20))
         if screen.simulated_partner:
             canvas.box(MARK, theme.mix(theme.BACKGROUND, theme.NOTICE, 0.16), 19)
             canvas.text(texts.simulated, MARK.inset(14, 2), Style(16, theme.NOTICE))

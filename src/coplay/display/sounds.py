@@ -1,7 +1,11 @@
 """The countdown's beeps and the results' tunes, synthesised."""
 
+import contextlib
 import logging
 import math
+import os
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -57,13 +61,27 @@ class Cues:
         return None
 
 
+@contextlib.contextmanager
+def _without_stderr() -> Iterator[None]:
+    """Where there is no sound card, ALSA's C library prints a page about it."""
+    stderr = os.dup(2)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+
+
 class Speaker:
     """Silent on a machine without audio."""
 
     def __init__(self) -> None:
         self._sounds: dict[Cue, pygame.mixer.Sound] = {}
         try:
-            pygame.mixer.init(SAMPLE_RATE_HZ, size=-16, channels=1, allowedchanges=0)
+            with _without_stderr():
+                pygame.mixer.init(SAMPLE_RATE_HZ, size=-16, channels=1, allowedchanges=0)
         except pygame.error as error:
             logging.getLogger(__name__).warning("Playing without sound: %s", error)
         else:

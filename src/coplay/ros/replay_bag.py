@@ -81,4 +81,5 @@ def _open(given: Path) -> tuple[Path, Task]:
 def _play(bag: str, rate: float, topics: list[str]) -> None:
     play = roslib.packages.find_node("rosbag", "play")[0]
     options = [f"--prefix={NAMESPACE}", f"--rate={rate}", "--wait-for-subscribers", "--quiet"]
+    print("coplay: when the bag ends, roslaunch stops its nodes, and says so in red.", flush=True)
     os.execv(play, [play, *options, bag, "--topics", *topics, *sys.argv[1:]])

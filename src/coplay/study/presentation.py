@@ -72,6 +72,8 @@ class Texts(Settings):
     """Under the break's timer."""
     paused: Words = "Paused"
     """The heading of a pause."""
+    pause_soon: Words = "Pausing after this game"
+    """Once the space bar is pressed in a game on the arm."""
     paused_focus: Words = "Click this window to go on."
     """When the window has lost the keyboard."""
     paused_space: Words = "Press the space bar to go on."

@@ -141,7 +141,8 @@ def _protocol(condition: Condition) -> str:
         parts.append(f"{counted(protocol.rounds, 'round')} of {played}")
     text = f"A session was {', then '.join(parts)}."
     if at_random := protocol.random_training_games:
-        text += f" The agent chose at random in the first {counted(at_random, 'training game')}."
+        games = f"{at_random} training games" if at_random > 1 else "training game"
+        text += f" The agent chose at random in the first {games}."
     asked = [name for name, form in condition.forms.items() if form.items]
     if asked:
         names = (
