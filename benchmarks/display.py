@@ -57,10 +57,6 @@ def maze_frames(master: Master, folder: Path) -> Iterator[Row]:
             window.step()
     window.close()
     yield "Maze, frames a second with online updates on", f"{1 / np.mean(periods_s):.1f}"
-    yield (
-        "Of those, frames in which the tray or the ball moved",
-        f"{len(draws_s) / sum(periods_s):.1f}",
-    )
     yield "Maze, time between frames", _spread_ms(periods_s)
     yield "Maze, drawing a frame", _spread_ms(draws_s)
 
