@@ -21,6 +21,7 @@ from coplay.tasks.reach import Reach
 
 GAME = {"task": Reach(), "game": 3, "games": 9, "duration_s": 30}
 SCREENS = [
+    {"stage": "playing", "paused_by": "space"},
     *({"stage": stage} for stage in ("waiting", "ready", "countdown", "break", "finished")),
     *({"stage": "result", "outcome": outcome, "score": 7} for outcome in ("win", "loss", "void")),
     *({"stage": "paused", "paused_by": by} for by in ("focus", "space", "operator")),
