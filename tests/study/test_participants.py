@@ -122,6 +122,7 @@ def test_status_shows_everyone(folder):
 @pytest.mark.parametrize(
     "sheet",
     [
+        'participant,fun,hand,more\nP001,4E+00,Ｌｅｆｔ,"=1+1, <b>"\nP002,,,\n',
         'participant,fun,hand,more\nP001,4,Left,"=1+1, <b>"\nP002,,,\n',
         "\ufeffMy study\r\n\r\nMore;Participant;FUN;Hand\r\n"
         "=1+1, <b>;p001;4,0;left\r\n;;;\r\n;P002;;\r\n",

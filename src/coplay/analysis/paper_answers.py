@@ -1,5 +1,7 @@
 """Answers that were given on paper, from a sheet with a row for each participant."""
 
+import contextlib
+import unicodedata
 from pathlib import Path
 
 from coplay.analysis.spreadsheet import Row, column_key, read_rows
@@ -85,13 +87,16 @@ def _as_answer(item: Item, cell: str) -> str | None:
         if len(cell) > MAX_ANSWER_CHARACTERS:
             raise UserError(f"{item.id} is over {MAX_ANSWER_CHARACTERS:,} characters long")
         return cell
-    if item.kind == "choice":
-        allowed, typed = item.choices, cell.casefold()
-    else:
+    allowed, typed = item.choices, cell
+    if item.kind == "scale":
         allowed = tuple(str(rating) for rating in range(1, item.points + 1))
-        whole, _, decimals = cell.replace(",", ".").partition(".")
-        typed = cell if decimals.strip("0") else whole.lstrip("0")  # A spreadsheet's 4,0 is 4.
+        with contextlib.suppress(ValueError):
+            typed = f"{float(cell.replace(',', '.')):g}"  # A spreadsheet's 4,0 is 4.
     for answer in allowed:
-        if answer.casefold() == typed:
+        if _plain(answer) == _plain(typed):
             return answer
     raise UserError(f"{item.id} must be empty or one of {', '.join(allowed)}; found {cell!r:.40}")
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
