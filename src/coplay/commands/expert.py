@@ -46,15 +46,14 @@ def _freeze(source: Path, out: Path, block: int | None) -> None:
 
 
 def _train(study: str, rounds: int, seed: int, out: Path) -> None:
-    from rich.progress import Progress
-
+    from coplay.analysis.output import progress_bars
     from coplay.simulation.expert import train_expert
     from coplay.study.study_file import load_study
 
     tasks = [condition.task for condition in load_study(study).conditions.values()]
     if any(task != tasks[0] for task in tasks):
         raise UserError(f"The conditions of {study} have different tasks: give a study with one")
-    with Progress(transient=True) as progress:
+    with progress_bars() as progress:
         bar = progress.add_task("Training")
         win_share = train_expert(
             tasks[0],

@@ -17,9 +17,7 @@ def replay(
     out: Annotated[Path, typer.Option(help="The GIF file to write.")],
 ) -> None:
     """Draw one game of a session as an animated GIF."""
-    from rich.console import Console
-    from rich.progress import track
-
+    from coplay.analysis.output import with_progress
     from coplay.display.animation import frames_of, write_gif
     from coplay.study.derived import record_derived
     from coplay.study.store import STORE_NAME, Store
@@ -28,6 +26,6 @@ def replay(
         raise UserError(f"--out must name a .gif file, not {out}")
     with Store(session.parent if session.name == STORE_NAME else session) as store:
         frames = frames_of(store, game)
-    write_gif(frames, out, lambda work: track(work, "Drawing", console=Console(stderr=True)))
+    write_gif(frames, out, lambda work: with_progress(work, "Drawing"))
     record_derived([store.folder], "animation", out)
     print(f"Wrote {out}")
