@@ -11,12 +11,13 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from tests.support.arm_graph import DRIVER, MOTION, WATCHDOG, ArmGraph
+from tests.support.arm_graph import MOTION, ArmGraph
 from tests.support.live import launched, write_study
 
 DURATION_S = 12
-CASES = [  # Name, whether other programs keep every core busy, whether real-time priority stays.
+CASES = [  # Name, whether other programs keep every core busy, whether real-time priority is had.
     ("Alone", False, True),
+    ("Alone, no real-time priority", False, False),
     ("Every core busy", True, True),
     ("Every core busy, no real-time priority", True, False),
 ]
@@ -29,11 +30,11 @@ def measure(folder: Path, busy: bool, real_time: bool) -> str:
         protocol={"rounds": 50, "test_games": 0, "break_s": 0.5},
         updates={"offline": 14_000},
     )
-    with launched(folder, study=study) as launch, closing(ArmGraph(launch.master)) as graph:
+    with (
+        launched(folder, real_time=real_time, study=study) as launch,
+        closing(ArmGraph(launch.master)) as graph,
+    ):
         launch.wait_for_stage("playing")
-        for node in [] if real_time else [MOTION, WATCHDOG, DRIVER]:
-            for thread in launch.node(f"/{node}").threads():
-                os.sched_setscheduler(thread.id, os.SCHED_OTHER, os.sched_param(0))
         for core in range(len(os.sched_getaffinity(0)) if busy else 0):
             graph.spawn(f"load {core}", sys.executable, "-c", "while True: pass")
         graph.follow(MOTION)

@@ -22,10 +22,10 @@ from tests.support.live import launched
 SAMPLE_S = 10
 
 
-def play(folder, arguments, spinners):
+def play(folder, arguments, spinners, real_time):
     memory, busy = [], []
     with contextlib.ExitStack() as stack:
-        launch = stack.enter_context(launched(folder, **arguments))
+        launch = stack.enter_context(launched(folder, real_time=real_time, **arguments))
         for _ in range(spinners):
             stack.enter_context(launch.beside(sys.executable, "-c", "while True: pass"))
         launch.wait_for_stage("playing")
@@ -72,11 +72,12 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("arguments", nargs="*")
     parser.add_argument("--spinners", type=int, default=psutil.cpu_count())
+    parser.add_argument("--real-time", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()
     options.folder.mkdir(parents=True)
     arguments = dict(word.split(":=", 1) for word in options.arguments)
     began_s = time.monotonic()
-    measured = play(options.folder.absolute(), arguments, options.spinners)
+    measured = play(options.folder.absolute(), arguments, options.spinners, options.real_time)
     print(f"Played in {(time.monotonic() - began_s) / 60:.0f} minutes.\n")
     report(*measured)
 

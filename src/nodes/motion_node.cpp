@@ -239,6 +239,7 @@ class MotionNode {
     const bool new_fault = law_.fault_count() != published_fault_count_;
     const std::string mode = mode_name(law_.mode());
     if (!even_unchanged && !new_fault && mode == published_mode_) return;
+    const bool was_holding = published_mode_ == MotionStatus::HOLD;
     published_fault_count_ = law_.fault_count();
     published_mode_ = mode;
 
@@ -259,7 +260,13 @@ class MotionNode {
                safety_.joint_state_timeout_s);
     peers_.report_gaps(status);
     status_publisher_.publish(status);
-    if (new_fault && keep_running()) ROS_WARN("The arm has stopped: %s", status.reason.c_str());
+    if (!new_fault || !keep_running()) return;
+    // Every session ends with the game loop leaving an arm at rest, which is no cause for alarm.
+    if (was_holding) {
+      ROS_INFO("The arm stays at rest: %s", status.reason.c_str());
+    } else {
+      ROS_WARN("The arm has stopped: %s", status.reason.c_str());
+    }
   }
 
   const SafetyLimits safety_{parameter};

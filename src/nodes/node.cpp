@@ -3,6 +3,9 @@
 #include <ros/network.h>
 #include <ros/xmlrpc_manager.h>
 #include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cmath>
@@ -13,9 +16,27 @@
 namespace coplay {
 namespace {
 
-constexpr int kRealTimePriority = 20;  // Below the driver, which takes the highest.
+constexpr int kRealTimePriority = 20;       // Below the driver, which takes the highest.
+constexpr std::uint64_t kTurnNs = 500'000;  // Holds a whole tick, and is under Linux's default.
 
 std::atomic<bool> stop_requested{false};
+
+/// Any user may ask for short turns on the processor. From Linux 6.12, a thread that wakes with a
+/// shorter turn than the running one's does not wait for that to end. Older kernels ignore it.
+void ask_for_short_turns() {
+  struct {  // sched_setattr(2)'s struct sched_attr, which glibc declares only from 2.41.
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t runtime_ns, deadline_ns, period_ns;
+  } attributes{};
+  attributes.size = sizeof attributes;
+  attributes.policy = SCHED_OTHER;
+  attributes.nice = getpriority(PRIO_PROCESS, 0);
+  attributes.runtime_ns = kTurnNs;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
 
 bool ask_master(const std::string& method, const std::string& argument,
                 XmlRpc::XmlRpcValue& answer) {
@@ -70,6 +91,7 @@ int run_node(int argc, char** argv, const std::string& name, const std::function
     // Before ROS starts its threads, so that they inherit it: they carry the messages.
     const sched_param priority{kRealTimePriority};
     const bool real_time = sched_setscheduler(0, SCHED_FIFO, &priority) == 0;
+    if (!real_time) ask_for_short_turns();
     ros::start();
     defer_shutdown();
     // Only a node's first log line asks the master for a parameter. Get that over with here.

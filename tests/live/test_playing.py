@@ -1,7 +1,10 @@
 """Whole sessions through the launch file, with a real window and real keys."""
 
+import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -67,6 +70,18 @@ def test_demo_stores_the_keys_that_were_pressed(tmp_path, desktop):
     assert pushed.next_state[3] > pushed.state[3]
 
 
+def test_without_real_time_priority_the_motion_node_takes_short_turns(tmp_path):
+    study = write_study(tmp_path, protocol={"break_s": 2}, updates={"offline": 50})
+    with launched(tmp_path, real_time=False, study=study) as launch:
+        launch.wait_for_output("Game 1")
+        motion = launch.node("/robot_movement_generation").pid
+        assert os.sched_getscheduler(motion) == os.SCHED_OTHER
+        if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (6, 15):
+            assert re.search(r"se\.slice\s+:\s+500000", Path(f"/proc/{motion}/sched").read_text())
+        launch.wait_for_end()
+    assert "P1 has finished" in launch.output
+
+
 def test_a_session_leaves_its_store_and_a_bag_that_commands_no_arm(tmp_path):
     study = write_study(tmp_path, protocol={"break_s": 2}, updates={"offline": 50})
     with launched(tmp_path, study=study) as launch:
@@ -79,6 +94,7 @@ def test_a_session_leaves_its_store_and_a_bag_that_commands_no_arm(tmp_path):
         }
         launch.wait_for_end()
         assert "P1 has finished" in launch.output
+        assert "The arm has stopped" not in launch.output
         with launched(tmp_path, master=launch.master, study=study) as again:
             again.wait_for_end()
 

@@ -1,6 +1,7 @@
 """The real launch file on a private master, driven as an operator would drive it."""
 
 import contextlib
+import os
 import re
 import signal
 import subprocess
@@ -14,6 +15,10 @@ from tests.support.master import private_master, wait_until
 
 PATIENCE_S = 120
 NO_DISPLAY = {"DISPLAY": "", "SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+# An ordinary user's lot. Root passes over the limit unless it also gives up the capability.
+NO_REAL_TIME = ["prlimit", "--rtprio=0"] + (
+    [] if os.geteuid() else ["setpriv", "--bounding-set=-sys_nice", "--inh-caps=-sys_nice"]
+)
 
 
 def write_study(folder, task=None, protocol=None, **sections):
@@ -32,7 +37,7 @@ def write_study(folder, task=None, protocol=None, **sections):
 
 
 class Launch:
-    def __init__(self, master, folder, env, arguments):
+    def __init__(self, master, folder, env, arguments, real_time=True):
         self.master = master
         self.env = master.env | env | {"PYTHONUNBUFFERED": "1"}
         self.session = folder / "data" / arguments["participant"]
@@ -40,6 +45,8 @@ class Launch:
         self._screens = self._log.with_suffix(".screens")
         words = [f"{name}:={value}" for name, value in arguments.items()]
         command = ["roslaunch", "--skip-log-check", "coplay_ros", "experiment.launch", "out:=data"]
+        if not real_time:
+            command = NO_REAL_TIME + command
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 command + words, env=self.env, cwd=folder, stdout=log, stderr=subprocess.STDOUT
@@ -129,13 +136,13 @@ class Launch:
 
 
 @contextlib.contextmanager
-def launched(folder, master=None, desktop=None, **arguments):
+def launched(folder, master=None, desktop=None, real_time=True, **arguments):
     """With a desktop the keyboard plays, and without one the simulated partner."""
     defaults = {"participant": "P1", "partner": "keyboard" if desktop else "simulated"}
     with contextlib.ExitStack() as stack:
         master = master or stack.enter_context(private_master(folder / "ros"))
         launch = Launch(
-            master, folder, desktop.env if desktop else NO_DISPLAY, defaults | arguments
+            master, folder, desktop.env if desktop else NO_DISPLAY, defaults | arguments, real_time
         )
         stack.callback(launch.end)
         stack.enter_context(launch.watching_the_screen())
