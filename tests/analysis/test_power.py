@@ -99,7 +99,7 @@ def test_what_cannot_be_answered_is_refused(cohort, conditions, message):
 
 def test_a_study_without_a_comparison_is_refused_before_it_is_simulated(tmp_path):
     with pytest.raises(UserError, match="at least two conditions"):
-        power.simulate_cohort("demo", Question(), 10, tmp_path)
+        power.simulate_cohort("demo", Question(), 10, tmp_path, workers=1)
     assert not list(tmp_path.iterdir())
 
 

@@ -11,8 +11,8 @@ from scipy import stats
 
 from coplay.analysis import effect_sizes, robust
 from coplay.analysis.measures import MEASURES, Results
-from coplay.analysis.output import with_progress
 from coplay.analysis.robust import Effect, Floats, Untestable
+from coplay.progress import with_progress
 
 MIN_PARTICIPANTS = 5
 """In a condition. With fewer, 20% trimming drops nobody."""

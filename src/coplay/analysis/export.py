@@ -8,9 +8,10 @@ from pathlib import Path
 
 from coplay.analysis.answers import read_answers, stored_forms
 from coplay.analysis.columns import KEY, Table, exported_tables
-from coplay.analysis.output import CsvFile, drafting, with_progress, write_csv
+from coplay.analysis.output import CsvFile, drafting, write_csv
 from coplay.analysis.sessions import Session, reading
 from coplay.errors import UserError
+from coplay.progress import with_progress
 from coplay.study.derived import record_derived
 from coplay.study.store import Store, state_columns
 

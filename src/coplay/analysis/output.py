@@ -5,22 +5,18 @@ import csv
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
-
-from rich.console import Console
-from rich.progress import Progress
 
 from coplay.errors import UserError
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 
-T = TypeVar("T")
 
-
-def as_text(cell: object) -> object:
+def _defused(row: Iterable[object]) -> list[object]:
     """An apostrophe keeps a spreadsheet from running text as a formula. Numbers are untouched."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS)
-    return f"'{cell}" if is_formula else cell
+    return [
+        f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell
+        for cell in row
+    ]
 
 
 class CsvFile:
@@ -30,7 +26,7 @@ class CsvFile:
         self.write([header])
 
     def write(self, rows: Iterable[Iterable[object]]) -> None:
-        self._writer.writerows(map(as_text, row) for row in rows)
+        self._writer.writerows(map(_defused, rows))
 
     def close(self) -> None:
         self._file.close()
@@ -58,13 +54,3 @@ def drafting(out: Path, kind: str, written: list[Path]) -> Iterator[Path]:
             written.append(path.replace(target))
     finally:
         shutil.rmtree(draft)
-
-
-def progress_bars() -> Progress:
-    console = Console(stderr=True)
-    return Progress(console=console, transient=True, disable=not console.is_terminal)
-
-
-def with_progress(items: Sequence[T], doing: str) -> Iterator[T]:
-    with progress_bars() as progress:
-        yield from progress.track(items, description=doing)

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from coplay.analysis.output import with_progress
 from coplay.analysis.partner_fit_data import Person
 from coplay.errors import UserError
+from coplay.progress import with_progress
 from coplay.simulation.partner import Population
 from coplay.simulation.reach_habits import HOLD, PRACTICE_SIZE, SIGHT_SIZE, Habits
 from coplay.tasks.reach import Reach

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coplay.analysis.output import with_progress
 from coplay.errors import UserError
+from coplay.progress import with_progress
 from coplay.simulation.reach_habits import (
     GLANCE_S,
     HOLD,

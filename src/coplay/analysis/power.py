@@ -9,10 +9,10 @@ import numpy as np
 from coplay.analysis import robust
 from coplay.analysis.cohorts import Kind, cohorts_of
 from coplay.analysis.measures import MEASURES, count_test_blocks, read_results
-from coplay.analysis.output import progress_bars, with_progress
 from coplay.analysis.robust import Effect, Floats, Untestable
 from coplay.analysis.sessions import Session, survey
 from coplay.errors import UserError
+from coplay.progress import progress_bar, with_progress
 from coplay.simulation.cohort import run_cohort
 from coplay.simulation.sweep import sweep
 
@@ -55,18 +55,14 @@ class Curves:
     no_effect: Floats
 
 
-def simulate_cohort(study: str, question: Question, participants: int, out: Path) -> list[Session]:
+def simulate_cohort(
+    study: str, question: Question, participants: int, out: Path, workers: int | None
+) -> list[Session]:
     setups = sweep(study, question.conditions)
     blocks = min(count_test_blocks(setup.condition) for setup in setups)
     _require_comparison(len(setups), blocks, question.effect)
-    with progress_bars() as progress:
-        bar = progress.add_task("Simulating")
-        cohort = run_cohort(
-            setups,
-            out,
-            participants,
-            on_progress=lambda done, total: progress.update(bar, completed=done, total=total),
-        )
+    with progress_bar("Simulating") as show:
+        cohort = run_cohort(setups, out, participants, workers=workers, on_progress=show)
     played = {folder for folders in cohort.values() for folder in folders}
     return [session for session in survey(out) if session.folder in played]
 

@@ -46,20 +46,13 @@ def _freeze(source: Path, out: Path, block: int | None) -> None:
 
 
 def _train(study: str, rounds: int, seed: int, out: Path) -> None:
-    from coplay.analysis.output import progress_bars
+    from coplay.progress import progress_bar
     from coplay.simulation.expert import train_expert
     from coplay.study.study_file import load_study
 
     tasks = [condition.task for condition in load_study(study).conditions.values()]
     if any(task != tasks[0] for task in tasks):
         raise UserError(f"The conditions of {study} have different tasks: give a study with one")
-    with progress_bars() as progress:
-        bar = progress.add_task("Training")
-        win_share = train_expert(
-            tasks[0],
-            rounds,
-            seed,
-            out,
-            lambda done, total: progress.update(bar, completed=done, total=total),
-        )
+    with progress_bar("Training") as show:
+        win_share = train_expert(tasks[0], rounds, seed, out, show)
     print(f"With simulated partners, the expert won {win_share:.0%} of its last games.")

@@ -31,6 +31,9 @@ def power(
         typer.Option(min=10, max=10_000, help="To simulate in each condition. [default: 30]"),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Keep the simulated sessions here.")] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="Local processes. [default: one a core]")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="For drawing studies from the cohort.")] = 0,
 ) -> None:
     """Estimate how many participants a comparison needs."""
@@ -41,10 +44,12 @@ def power(
     with tempfile.TemporaryDirectory() as scratch:
         if not Path(study).is_dir():
             sessions = analysis.simulate_cohort(
-                study, question, participants or 30, out or Path(scratch)
+                study, question, participants or 30, out or Path(scratch), workers
             )
-        elif participants or out:
-            raise UserError(f"{study} is a folder, so --participants and --out do not apply")
+        elif participants or out or workers:
+            raise UserError(
+                f"{study} is a folder, so --participants, --workers and --out do not apply"
+            )
         else:
             sessions = survey(Path(study))
         pool = analysis.read_pool(sessions, question)

@@ -17,8 +17,8 @@ def replay(
     out: Annotated[Path, typer.Option(help="The GIF file to write.")],
 ) -> None:
     """Draw one game of a session as an animated GIF."""
-    from coplay.analysis.output import with_progress
     from coplay.display.animation import frames_of, write_gif
+    from coplay.progress import with_progress
     from coplay.study.derived import record_derived
     from coplay.study.store import STORE_NAME, Store
 

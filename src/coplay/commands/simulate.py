@@ -1,5 +1,6 @@
 """`coplay simulate`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -36,9 +37,7 @@ def simulate(
     ] = None,
 ) -> None:
     """Rehearse a study with simulated partners. Run it again to go on after an interruption."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
-
+    from coplay.progress import progress_bar
     from coplay.simulation.cohort import run_cohort
     from coplay.simulation.outcomes import markdown_table
     from coplay.simulation.partner import read_population
@@ -46,18 +45,7 @@ def simulate(
 
     seeded = [] if seed is None else [f"seed={seed}"]
     setups = sweep(study, condition or (), [*(settings or ()), *seeded])
-    console = Console(stderr=True)
-    columns = SpinnerColumn(), *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(
-        *columns, TimeElapsedColumn(), console=console, disable=not console.is_terminal
-    ) as progress:
-        bar = progress.add_task("Simulating")
-
-        def show(done: int, total: int) -> None:
-            progress.update(bar, completed=done, total=total)
-            if not console.is_terminal:
-                typer.echo(f"Simulated {done} of {total} sessions", err=True)
-
+    with progress_bar("Simulating") as show:
         cohort = run_cohort(
             setups,
             out,
@@ -65,6 +53,10 @@ def simulate(
             population=read_population(partners) if partners else None,
             workers=workers,
             scheduler=scheduler,
-            on_progress=show,
+            on_progress=show if sys.stderr.isatty() else _log_progress,
         )
     typer.echo(f"{markdown_table(cohort)}\nThe sessions are in {out}")
+
+
+def _log_progress(done: int, total: int) -> None:
+    typer.echo(f"Simulated {done} of {total} sessions", err=True)

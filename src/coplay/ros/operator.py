@@ -94,7 +94,7 @@ class StatusView:
     def _timing(self) -> str:
         motion = self._motion
         lines = [
-            f"latest step: {self._session['worst_lateness_s'] * 1e3:.0f} ms late",
+            f"worst step: {self._session['worst_lateness_s'] * 1e3:.0f} ms late",
         ]
         if motion.period_p99_s:
             p99_ms, longest_ms = motion.period_p99_s * 1e3, motion.period_max_s * 1e3

@@ -14,7 +14,7 @@ from matplotlib import style
 from coplay.analysis.cohorts import Cohort, cohorts_of
 from coplay.analysis.comparisons import Statistic, compare
 from coplay.analysis.measures import MEASURES, Results, read_results
-from coplay.analysis.output import drafting, with_progress, write_csv
+from coplay.analysis.output import drafting, write_csv
 from coplay.analysis.report import boards, canvas, learning, performance, quality
 from coplay.analysis.report.content import Chart, Item, Picture, Table
 from coplay.analysis.report.details import read_details
@@ -22,6 +22,7 @@ from coplay.analysis.report.inference import inference
 from coplay.analysis.report.methods import methods
 from coplay.analysis.report.questionnaires import SCORE_COLUMNS, form_scores, questionnaires
 from coplay.analysis.sessions import Session
+from coplay.progress import with_progress
 from coplay.study.derived import record_derived
 from coplay.study.session import code_version
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from coplay.analysis.answers import Answer, read_answers
 from coplay.analysis.measures import Results
-from coplay.analysis.output import with_progress
 from coplay.analysis.sessions import Session, reading
+from coplay.progress import with_progress
 from coplay.study.store import Store, state_columns
 from coplay.tasks.task import Task
 
