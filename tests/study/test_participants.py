@@ -9,6 +9,7 @@ from coplay.analysis.paper_answers import import_answers
 from coplay.errors import UserError
 from coplay.simulation.session import simulate_session
 from coplay.study import enrolment
+from coplay.study.forms import Form
 from coplay.study.live_session import find_seat, open_live_session
 from coplay.study.session import Setup
 from coplay.study.store import Store, exclusive
@@ -156,6 +157,18 @@ def test_a_wrong_sheet_stores_nothing(folder, tmp_path, row, refusal):
     with pytest.raises(UserError, match=refusal):
         import_answers(tmp_path / "sheet.csv", folder, "after", None)
     assert not query(folder / "P001", "SELECT * FROM answers")
+
+
+@pytest.mark.parametrize("ids", [("q1", "q1"), ("Q1", "q1"), ("a-b", "a_b"), ("q1", "Participant")])
+def test_items_that_would_share_a_column_on_a_sheet_are_refused(ids):
+    with pytest.raises(ValueError, match=f"the id {ids[1]} cannot be told from"):
+        Form(title="", items=[{"id": name, "text": "?"} for name in ids])
+
+
+def test_a_sheet_without_the_column_shows_the_header_that_it_has(folder, tmp_path):
+    (tmp_path / "sheet.csv").write_text("Answers\ncode;fun;hand;more\nP001;4;;\n")
+    with pytest.raises(UserError, match=r"columns participant\. Line 2 has 'code;fun;hand;more'"):
+        import_answers(tmp_path / "sheet.csv", folder, "after", None)
 
 
 def test_withdrawal_leaves_nothing_of_them_in_the_folder(folder, tmp_path):

@@ -92,7 +92,7 @@ def _as_answer(item: Item, cell: str) -> str | None:
         allowed = tuple(str(rating) for rating in range(1, item.points + 1))
         with contextlib.suppress(ValueError):
             typed = f"{float(cell.replace(',', '.')):g}"  # A spreadsheet's 4,0 is 4.
-    for answer in allowed:
+    for answer in sorted(allowed, key=lambda answer: answer != typed):  # The exact one first.
         if _plain(answer) == _plain(typed):
             return answer
     raise UserError(f"{item.id} must be empty or one of {', '.join(allowed)}; found {cell!r:.40}")

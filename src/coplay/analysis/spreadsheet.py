@@ -83,7 +83,7 @@ def _read_text(path: Path) -> str:
 
 
 def _find_header(path: Path, text: str, required: Collection[str]) -> tuple[str, int, list[str]]:
-    fewest_missing = list(required)
+    fewest_missing, nearest = list(required), ""
     for line, content in enumerate(itertools.islice(io.StringIO(text), MAX_TITLE_LINES), start=1):
         splits = {s: next(csv.reader([content], delimiter=s), []) for s in SEPARATORS}
         for separator in sorted(splits, key=lambda s: -len(splits[s])):
@@ -95,8 +95,9 @@ def _find_header(path: Path, text: str, required: Collection[str]) -> tuple[str,
                     if name == following:
                         raise UserError(f"{path}, line {line}: two columns are called {name}")
                 return separator, line, columns
-            fewest_missing = min(fewest_missing, missing, key=len)
-    raise NoHeader(f"{path} has no header with the columns {', '.join(fewest_missing)}")
+            if len(missing) < len(fewest_missing) or (not nearest and len(columns) > 1):
+                fewest_missing, nearest = missing, f". Line {line} has {content.strip()!r:.300}"
+    raise NoHeader(f"{path} has no header with the columns {', '.join(fewest_missing)}{nearest}")
 
 
 def _repeats(columns: list[str], cells: list[str]) -> bool:

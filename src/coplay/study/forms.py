@@ -1,5 +1,6 @@
 """Instructions and questionnaires. An instruction is a form with no items."""
 
+import re
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -52,8 +53,12 @@ class Form(Settings):
 
     @model_validator(mode="after")
     def _distinct_ids(self) -> Self:
-        if len({item.id for item in self.items}) < len(self.items):
-            raise ValueError("two items have the same id")
+        """On a sheet of paper answers, each id heads a column, however that is spelled."""
+        headings = {"participant": "the column participant"}
+        for item in self.items:
+            if (heading := re.sub("[-_]", "", item.id).casefold()) in headings:
+                raise ValueError(f"the id {item.id} cannot be told from {headings[heading]}")
+            headings[heading] = f"the earlier id {item.id}"
         return self
 
 
