@@ -23,6 +23,7 @@ from coplay.analysis.report.details import read_details
 from coplay.analysis.sessions import survey
 from coplay.cli import app
 from coplay.errors import UserError
+from coplay.settings import SHIPPED
 from coplay.study.derived import derived_from
 from coplay.study.enrolment import mark
 from coplay.study.store import STORE_NAME, Store
@@ -275,6 +276,31 @@ def test_a_new_report_leaves_no_old_figure_and_keeps_other_files(tmp_path, chart
     report(tmp_path)
     names = {file.stem for file in (tmp_path / "out" / "figures").iterdir()}
     assert names & {"paths-a", "paths-b", "mine"} == {"paths-a", "mine"}
+
+
+@pytest.mark.parametrize("kinds_left", [1, 2])
+def test_a_new_report_leaves_no_old_report_of_another_kind(tmp_path, charts, kinds_left):
+    write_session(tmp_path / "real", short_setup())
+    write_session(tmp_path / "screen", short_setup(), robot="sim")
+    write_session(tmp_path / "tray", short_setup(study="maze"))
+    report(tmp_path)
+    for name in ("real", "screen", "tray")[kinds_left:]:
+        shutil.rmtree(tmp_path / name)
+    out = tmp_path / "out"
+    pages = {written.page for written in write_reports(survey(tmp_path), out)}
+    assert set(out.rglob("report.html")) == pages | {out / "report.html"}
+    assert {file.parent for file in out.rglob("*.csv")} == {page.parent for page in pages}
+
+
+def test_the_methods_text_is_prose_and_names_no_path(tmp_path, charts):
+    expert = shutil.copy(SHIPPED / "expert.npz", tmp_path / "P007.npz")
+    methods = f"[{{kind: policy-reuse, expert: {expert}}}, {{kind: demonstrations, shares: [0.5]}}]"
+    write_group(tmp_path, "a", 1, FEELINGS | {"transfer": methods})
+    text = re.search("We analysed.*", report(tmp_path))[0]
+    assert "a previously trained agent acted with probability ψ, where ψ began at 0.7" in text
+    assert "from coplay's shipped expert (their share of each batch, by round: 0.5)" in text
+    assert "oops$” (4 items, not validated)" in text
+    assert "P007" not in text
 
 
 def test_a_task_that_is_not_installed_is_named(tmp_path):

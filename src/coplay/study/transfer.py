@@ -51,6 +51,11 @@ class Transfer(Settings):
         """The sessions and expert files that `load` reads, so that a withdrawal can follow them."""
         return ()
 
+    def in_words(self) -> str:
+        """For the report's methods text, to follow "Knowledge was transferred by"."""
+        values = ", ".join(f"{key} = {value}" for key, value in self if key != "kind")
+        return f"{self.kind} ({values})" if values else self.kind
+
     def load(self, task: Task, agent: AgentSettings, choice_count: int, folder: Path) -> Arrays:
         """Read what the method needs from disk, with paths relative to `folder`.
 

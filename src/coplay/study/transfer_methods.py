@@ -19,6 +19,11 @@ from coplay.tasks.task import State, Task
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
+def _named(source: str) -> str:
+    """For a manuscript, where a path or a participant's code does not belong."""
+    return "coplay's shipped expert" if source == "shipped" else "a previously trained agent"
+
+
 class PolicyReuse(Transfer):
     """Probabilistic Policy Reuse: at each training step an expert may act in the agent's place."""
 
@@ -38,6 +43,13 @@ class PolicyReuse(Transfer):
     @property
     def sources_used(self) -> tuple[str, ...]:
         return (self.expert,)
+
+    def in_words(self) -> str:
+        return (
+            f"Probabilistic Policy Reuse (at each training step {_named(self.expert)} acted with "
+            f"probability {'ψ' if self.psi_is_expert_share else '1 − ψ'}, where ψ began at "
+            f"{self.psi:g} and fell by {self.psi_decay:g} after each training game)"
+        )
 
     def load(self, task: Task, agent: AgentSettings, choice_count: int, folder: Path) -> Arrays:
         expert = load_agent(find_source(self.expert, folder), task.kind, self.block)
@@ -81,6 +93,11 @@ class Demonstrations(Transfer):
     def sources_used(self) -> tuple[str, ...]:
         return self.sources
 
+    def in_words(self) -> str:
+        whose = f"{len(self.sources)} sources" if self.sources[1:] else _named(self.sources[0])
+        shares = ", ".join(f"{share:g}" for share in self.shares)
+        return f"demonstrations from {whose} (their share of each batch, by round: {shares})"
+
     def load(self, task: Task, agent: AgentSettings, choice_count: int, folder: Path) -> Arrays:
         games = [load_games(find_source(s, folder), task, self.last_games) for s in self.sources]
         steps = Experience._make(map(np.concatenate, zip(*games, strict=True)))
@@ -107,6 +124,12 @@ class Shaping(Transfer):
 
     scale: float = Field(30, gt=0, le=1e6)
     """Φ is this many times the task's potential, which is 0 at the goal and -1 a board away."""
+
+    def in_words(self) -> str:
+        return (
+            f"potential-based reward shaping (a potential of 0 at the goal and −{self.scale:g} "
+            "a board away)"
+        )
 
     def hooks(self, task: Task, agent: AgentSettings, loaded: Arrays) -> Hooks:
         if isinstance(agent, SacSettings):
@@ -139,6 +162,9 @@ class WarmStart(Transfer):
     @property
     def sources_used(self) -> tuple[str, ...]:
         return (self.agent,)
+
+    def in_words(self) -> str:
+        return f"a warm start from {_named(self.agent)}"
 
     def load(self, task: Task, agent: AgentSettings, choice_count: int, folder: Path) -> Arrays:
         saved = load_agent(find_source(self.agent, folder), task.kind, self.block)

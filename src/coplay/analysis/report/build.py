@@ -61,7 +61,7 @@ def write_reports(sessions: Sequence[Session], out: Path, seed: int = 0) -> list
         record_derived(sources, "report", out / folder, files=written)
         reports.append(Report(out / folder / PAGE, str(results.cohort.kind), remarks))
     if reported[1:]:
-        _remove_earlier_report(out)
+        _remove_earlier_report(out, renewed=folders)
         links = {f"{folder}/{PAGE}": c.kind for folder, c in zip(folders, reported, strict=True)}
         _render(out / PAGE, title="Reports", links=links)
     return reports
@@ -129,15 +129,18 @@ def _render(path: Path, **context: object) -> None:
     path.write_text(page, encoding="utf-8")
 
 
-def _remove_earlier_report(folder: Path) -> None:
+def _remove_earlier_report(folder: Path, renewed: Sequence[str] = ()) -> None:
     """So that no figure outlives the data that it showed. The page lists which are the report's."""
     page = folder / PAGE
     text = page.read_text(errors="replace") if page.is_file() else ""
     if '<meta name="generator" content="coplay' not in text:
         return
     figures = re.findall(r'href="(figures/[\w-]+\.(?:pdf|png))"', text)
-    for name in (*figures, "statistics.csv", "blocks.csv", "scores.csv"):
+    for name in (*figures, "statistics.csv", "blocks.csv", "scores.csv", PAGE):
         (folder / name).unlink(missing_ok=True)
+    for name in re.findall(rf'href="([a-z0-9-]+)/{PAGE}"', text):
+        if name not in renewed:
+            _remove_earlier_report(folder / name)
 
 
 def _folder_names(cohorts: Sequence[Cohort]) -> list[str]:

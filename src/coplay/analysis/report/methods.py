@@ -143,12 +143,13 @@ def _protocol(condition: Condition) -> str:
     if at_random := protocol.random_training_games:
         games = f"{at_random} training games" if at_random > 1 else "training game"
         text += f" The agent chose at random in the first {games}."
-    asked = [name for name, form in condition.forms.items() if form.items]
-    if asked:
-        names = (
-            name + " (not validated)" * (not condition.forms[name].validated) for name in asked
-        )
-        text += f" The questionnaires were {listed(names)}."
+    if asked := [
+        f"“{form.title or name}” ({counted(len(form.items), 'item')}"
+        + (")" if form.validated else ", not validated)")
+        for name, form in condition.forms.items()
+        if form.items
+    ]:
+        text += f" Participants answered {listed(asked)}."
     return text
 
 
@@ -181,11 +182,7 @@ def _updates(condition: Condition) -> str:
 
 
 def _transfer(condition: Condition) -> str:
-    described = []
-    for method in condition.transfer:
-        settings = flattened(method.model_dump(mode="json", exclude={"kind"}, exclude_none=True))
-        values = ", ".join(f"{key} = {value}" for key, value in settings.items())
-        described.append(method.kind + (f" ({values})" if values else ""))
+    described = [method.in_words() for method in condition.transfer]
     return f"Knowledge was transferred by {listed(described)}." if described else ""
 
 
