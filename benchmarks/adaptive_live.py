@@ -1,27 +1,32 @@
-"""The `rapid` study through the live graph, beside its simulated twins: about 20 minutes.
+"""The `rapid` study through the live graph, beside its simulated twins: about an hour.
 
 A twin has the live session's seed, and so the same partner and starts.
 """
 
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.adaptive_outcomes import interval
 from coplay.simulation.session import simulate_session
 from coplay.study.session import Setup
 from coplay.study.store import Store
 from coplay.study.study_file import load_study
 from tests.support.live import launched
 
-PARTICIPANTS, AT_ONCE = 6, 2
+PARTICIPANTS, AT_ONCE = 48, 4
 
 
 def play_live(folder):
     folder.mkdir()
     with launched(folder, study="rapid", condition="adaptive", bag="false") as launch:
-        launch.process.wait()
+        while launch.process.poll() is None:
+            time.sleep(1)
+            if launch.stage() == "paused":  # Its void game is played again.
+                launch.coplay("arm", check=False)
     return launch.session
 
 
@@ -46,11 +51,13 @@ def main():
             "`adaptive`, simulated": [twin(session, "adaptive") for session in live],
             "`reference`, simulated": [twin(session, "reference") for session in live],
         }
-        print(f"| {PARTICIPANTS} partners | Wins | Worst participant | Steps a game |")
+        print(f"| {PARTICIPANTS} partners | Wins, % | Lowest participant, % | Steps a game |")
         print("| --- | --- | --- | --- |")
         for name, sessions in cohorts.items():
             wins, steps = np.array([results_of(session) for session in sessions]).T
-            print(f"| {name} | {wins.mean():.1%} | {wins.min():.0%} | {steps.mean():.1f} |")
+            print(
+                f"| {name} | {interval(100 * wins)} | {100 * wins.min():.0f} | {interval(steps)} |"
+            )
 
 
 if __name__ == "__main__":

@@ -31,16 +31,30 @@ def mean(by_person_and_game: np.ndarray, sign: str = "") -> str:
     return f"{by_person.mean():{sign}.1f} ± {half_width(by_person):.1f}".replace("-", "−")
 
 
-def reach_row(name: str, task: Reach) -> list[str]:
+def reference_and_parked(task: Reach, people: int) -> tuple[np.ndarray, np.ndarray]:
     parked = task.model_copy(update={"starts_m": [(task.goal[0], y) for _, y in task.starts]})
-    steps = play(task, ReachController(task), people=96, games=20)
-    ideal = play(parked, lambda state: 0, people=96, games=20)
+    return (
+        play(task, ReachController(task), people=people, games=20),
+        play(parked, lambda state: 0, people=people, games=20),
+    )
+
+
+def reach_row(name: str, task: Reach) -> list[str]:
+    steps, ideal = reference_and_parked(task, people=96)
     return [name, mean(steps), mean(ideal), mean(steps - ideal, "+")]
+
+
+def weakest_row(name: str, steps: np.ndarray) -> list[str]:
+    in_time = (steps < Reach().max_steps).mean(axis=1)
+    return [name, f"{in_time.mean():.1%}", f"{in_time.min():.0%}", f"{(in_time < 0.8).sum()}"]
 
 
 def main() -> None:
     rows = [reach_row(name, Reach(**settings)) for name, settings in REACH_VARIANTS.items()]
     print_table(["Reach", "Reference's steps", "Parked on the goal", "Difference"], rows)
+    both = reference_and_parked(Reach(), people=480)
+    rows = list(map(weakest_row, ["The reference", "Parked on the goal"], both))
+    print_table(["480 partners", "Won before the last step", "Lowest", "Partners under 80%"], rows)
 
     task, rng = Maze(), np.random.default_rng(0)
     aims = aims_on(task.layout, ahead=2 * CELL)
