@@ -76,8 +76,9 @@ def _team(results: Results, details: Details, session: Session, blocks: list[int
     games = results.games
     games = games[(games.session == session.name) & (games.phase == "test")]
     games = games[games.id.isin(details.games_with_steps)]
-    columns = SAMPLE_GAMES + 1
+    columns = min(SAMPLE_GAMES, games.groupby("block").size().max()) + 1
     panels = canvas.panels(len(blocks) * columns, columns, height_in=1.92)
+    canvas.figure_of(panels[0]).set_figwidth(canvas.PAGE_IN * columns / (SAMPLE_GAMES + 1))
     for index, block in enumerate(blocks):
         *boards, counts = panels[index * columns : (index + 1) * columns]
         played = games[games.block == block]
