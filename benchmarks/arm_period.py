@@ -8,9 +8,8 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from rich.console import Console
-from rich.progress import track
 
+from coplay.progress import with_progress
 from tests.support.arm_graph import MOTION, ArmGraph
 from tests.support.live import launched, write_study
 
@@ -51,7 +50,7 @@ def measure(folder: Path, busy: bool, real_time: bool) -> str:
 
 def main() -> None:
     rows = []
-    for name, *case in track(CASES, "Playing", console=Console(stderr=True), transient=True):
+    for name, *case in with_progress(CASES, "Playing"):
         with tempfile.TemporaryDirectory() as scratch:
             rows.append(f"| {name} | {measure(Path(scratch), *case)} |")
     print("| Load | Period's p99 off 8 ms (ms) | Longest period (ms) | Tightest gap | Latches |")

@@ -7,10 +7,9 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from rich.console import Console
-from rich.progress import track
 from scipy.spatial.transform import Rotation
 
+from coplay.progress import with_progress
 from tests.support.arm import AGILE, ARM, KINEMATICS
 from tests.support.arm_graph import DRIVER, MOTION, WATCHDOG, ArmGraph
 from tests.support.live import Launch, launched, write_study
@@ -79,7 +78,7 @@ def main() -> None:
         ):
             graph.start("both_players")
             graph.follow(MOTION, DRIVER)
-            for node in track(VICTIMS, "Killing", console=Console(stderr=True), transient=True):
+            for node in with_progress(VICTIMS, "Killing"):
                 reach_full_speed(launch, graph, desktop)
                 stops.setdefault(node, []).append(kill_and_measure(launch, graph, node))
                 if node == MOTION:

@@ -3,9 +3,7 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-from rich.console import Console
-from rich.progress import track
-
+from coplay.progress import with_progress
 from tests.support.arm import AGILE, probe
 
 GAMES_PER_SESSION = 100
@@ -27,7 +25,7 @@ def main() -> None:
                 pool.submit(probe, "games", arm, games=GAMES_PER_SESSION, seed=seed, **plant)
                 for seed in range(games // GAMES_PER_SESSION)
             ]
-            shown = track(jobs, name, console=Console(stderr=True), transient=True)
+            shown = with_progress(jobs, name)
             sessions = [job.result() for job in shown]
             worst = {key: max(session[key] for session in sessions) for key in sessions[0]}
             rows.append(

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from coplay.commands.simulate import Workers
 from coplay.errors import UserError
 
 app = typer.Typer()
@@ -31,9 +32,7 @@ def power(
         typer.Option(min=10, max=10_000, help="To simulate in each condition. [default: 30]"),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Keep the simulated sessions here.")] = None,
-    workers: Annotated[
-        int | None, typer.Option(min=1, max=1024, help="Local processes. [default: one a core]")
-    ] = None,
+    workers: Workers = None,
     seed: Annotated[int, typer.Option(min=0, help="For drawing studies from the cohort.")] = 0,
 ) -> None:
     """Estimate how many participants a comparison needs."""

@@ -8,6 +8,10 @@ import typer
 
 app = typer.Typer()
 
+Workers = Annotated[
+    int | None, typer.Option(min=1, max=1024, help="Local processes. [default: one a core]")
+]
+
 
 @app.command()
 def simulate(
@@ -29,9 +33,7 @@ def simulate(
     partners: Annotated[
         Path | None, typer.Option(help="A file from `coplay fit-partners`. [default: shipped]")
     ] = None,
-    workers: Annotated[
-        int | None, typer.Option(min=1, max=1024, help="Local processes. [default: one a core]")
-    ] = None,
+    workers: Workers = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to use instead.")
     ] = None,
