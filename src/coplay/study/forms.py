@@ -14,7 +14,8 @@ class Item(Settings):
     """One question. A participant may skip any."""
 
     id: Name
-    """The item's name in the exported answers."""
+    """The item's name in the exported answers, and its column on a sheet of paper answers. Ids must
+    differ by more than case, `-` or `_`, and none may be `participant`."""
     kind: Literal["scale", "choice", "text"] = "scale"
     """A rating from 1 to `points`, one of `choices`, or free text."""
     text: str = Field(min_length=1, max_length=500)

@@ -149,7 +149,7 @@ def _protocol(condition: Condition) -> str:
         for name, form in condition.forms.items()
         if form.items
     ]:
-        text += f" Participants answered {listed(asked)}."
+        text += f" The questionnaires were {listed(asked)}."
     return text
 
 
